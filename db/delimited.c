@@ -6,7 +6,7 @@
 #include "db/csv.h"
 #include "db/number.h"
 
-enum { MOST_TITLE_LINES = 10000, MOST_TITLE_BYTES = 1 << 20, LINES_FOR_A_BETTER_HEADING = 30, MOST_UNIT_ROWS = 3 };
+enum { LINES_FOR_A_BETTER_HEADING = 30, MOST_UNIT_ROWS = 3 };
 enum { FIT_NONE, FIT_ANY_CASE, FIT_EXACT, FIT_WIDE_ANY_CASE, FIT_WIDE_EXACT };
 
 /* A line, split at one of the separators. */
@@ -86,7 +86,7 @@ Delimited *delimited_new(Diagnostics *diagnostics, GridKind kind, const char *pa
                         .bytes = g_steal_pointer(&decoded),
                         .candidates = g_ptr_array_new_with_free_func(candidate_free),
                         .unsplit = {text, 1},
-                        .last_line = MOST_TITLE_LINES + 1};
+                        .last_line = GRID_MOST_TITLE_LINES + 1};
     return file;
 }
 
@@ -125,7 +125,7 @@ static void add_candidates(Delimited *file, CsvPlace place) {
 /* NULL beyond the last. */
 static Candidate *candidate_at(Delimited *file, size_t index) {
     while (index >= file->candidates->len && *file->unsplit.at && file->unsplit.line <= file->last_line &&
-           file->unsplit.at - file->text <= MOST_TITLE_BYTES) {
+           file->unsplit.at - file->text <= GRID_MOST_TITLE_BYTES) {
         add_candidates(file, file->unsplit);
         file->unsplit = csv_next_line(file->unsplit);
     }

@@ -8,6 +8,7 @@
 
 #define GRID_MOST_BYTES ((size_t)900 << 20) /* the store keeps the file, and SQLite takes 1e9 bytes in a row */
 #define GRID_AMBIGUOUS (SIZE_MAX - 1)
+enum { GRID_MOST_TITLE_LINES = 10000, GRID_MOST_TITLE_BYTES = 1 << 20 };
 
 typedef enum { GRID_TEXT, GRID_SHEET, GRID_QUERY, GRID_LAYER } GridKind;
 typedef enum { CLUES_DECIMAL, CLUES_DATE, CLUE_KINDS } ClueKind;

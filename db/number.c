@@ -4,11 +4,11 @@
 #include <math.h>
 #include <string.h>
 
-enum { LONGEST_NUMBER = 400, EXACT_DIGITS = 15 };
+enum { EXACT_DIGITS = 15 };
 
 /* A number as C spells it. */
 typedef struct {
-    char text[LONGEST_NUMBER + 8];
+    char text[NUMBER_MOST_CHARACTERS + 8];
     size_t length;
     bool has_fraction;
 } Plain;
@@ -21,7 +21,7 @@ static size_t count_digits(const char *text) {
 }
 
 static const char *copy(Plain *plain, const char *text, size_t length) {
-    if (plain->length + length <= LONGEST_NUMBER)
+    if (plain->length + length <= NUMBER_MOST_CHARACTERS)
         memcpy(plain->text + plain->length, text, length);
     plain->length += length;
     return text + length;
@@ -72,7 +72,7 @@ static const char *scan(Plain *plain, const char *text, char mark) {
         size_t head = 1 + (at[1] == '+' || at[1] == '-'), digits = count_digits(at + head);
         at = digits ? copy(plain, at, head + digits) : at;
     }
-    if (plain->length > LONGEST_NUMBER)
+    if (plain->length > NUMBER_MOST_CHARACTERS)
         return NULL;
     plain->text[plain->length] = '\0';
     return at;

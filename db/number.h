@@ -9,6 +9,8 @@
 /* A `mark` for the cells of a sheet or a query, whose true numbers have points even where their texts have commas. */
 #define NUMBER_COMMA_IF_ANY ';'
 
+enum { NUMBER_MOST_CHARACTERS = 400 };
+
 /* False unless the whole text is a finite number. */
 bool number_parse(const char *text, char mark, double *number);
 /* The text with the number at its start spelt as in a model: `1 200,5 km` gives `1200.5 km`. Any other text is copied

@@ -102,9 +102,9 @@ bool store_add_answers(Store *store, int64_t run, const Answer *answers, size_t 
 bool store_read_answers(Store *store, int64_t run, Arena *arena, const Answer **answers, size_t *count);
 
 /* The latest snapshot at or before `time`, to g_bytes_unref(). `*bytes` is NULL if there is none. Of more than
- * STORE_SNAPSHOT_LIMIT the store drops the one that leaves the least gap, counted in snapshots taken, and never the
+ * STORE_MOST_SNAPSHOTS the store drops the one that leaves the least gap, counted in snapshots taken, and never the
  * first or the last: so those that are left stay evenly spread over the work done. */
-enum { STORE_SNAPSHOT_LIMIT = 48 };
+enum { STORE_MOST_SNAPSHOTS = 48, STORE_LARGEST_SNAPSHOT = 1000000000 - 100 /* SQLite's longest row */ };
 bool store_read_snapshot(Store *store, int64_t run, Time time, Time *taken, GBytes **bytes);
 
 /* What came from outside during `from <= t < to`. */

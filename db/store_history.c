@@ -20,7 +20,7 @@ static void add_snapshot(Store *store, int64_t run, const Checkpoint *checkpoint
         BIND(INTEGER(run), INTEGER(checkpoint->reached), INTEGER(earlier + 1), INTEGER(checkpoint->snapshot_size)));
     fill_snapshot(store, row, checkpoint);
     if (store_integer(store, "SELECT count(*) FROM situ_snapshots WHERE run = ?", BIND(INTEGER(run))) >
-        STORE_SNAPSHOT_LIMIT)
+        STORE_MOST_SNAPSHOTS)
         store_execute(store,
                       "DELETE FROM situ_snapshots WHERE run = ?1 AND time = (SELECT time FROM ("
                       " SELECT time, lead(ordinal) OVER taken - lag(ordinal) OVER taken AS gap FROM situ_snapshots"

@@ -69,7 +69,10 @@ static void list_columns(const Table *table, Diagnostics *diagnostics, const cha
     else
         diagnostics_hint(diagnostics, "the columns on line %u are %s", grid_row(table->grid, 0)->line, list->str);
     if (count == 1 && table->grid->kind == GRID_TEXT)
-        diagnostics_hint(diagnostics, "columns must be separated by commas, semicolons or tabs, under a heading");
+        diagnostics_hint(diagnostics,
+                         "columns must be separated by commas, semicolons or tabs, under a heading with at most %d "
+                         "lines and %d MiB above it",
+                         GRID_MOST_TITLE_LINES, GRID_MOST_TITLE_BYTES >> 20);
 }
 
 size_t table_need_column(const Table *table, Diagnostics *diagnostics, const char *name, Location where) {
@@ -172,6 +175,10 @@ bool table_number(const Table *table, Diagnostics *diagnostics, size_t row, size
         return true;
     if (!*cell)
         return table_error(table, diagnostics, row, column, "this row has no number in column '%s'", heading);
+    if (strlen(cell) > NUMBER_MOST_CHARACTERS)
+        return table_error(table, diagnostics, row, column,
+                           "this cell in column '%s' is longer than the %d characters that a number may have", heading,
+                           NUMBER_MOST_CHARACTERS);
     if (number_parse(cell, mark == '.' ? ',' : '.', number))
         return table_error(table, diagnostics, row, column, "'%s' is in column '%s', whose decimal mark is '%c'", cell,
                            heading, mark == '.' ? '.' : ',');

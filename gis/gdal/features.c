@@ -93,8 +93,6 @@ static bool has_room_for(const LayerContent *content, int64_t features, char **w
 }
 
 static bool add_feature(LayerContent *content, OGRFeatureH feature, char **why) {
-    if (!has_room_for(content, content->wkb_ends->len + 1, why))
-        return false;
     char text[CELL_SIZE];
     int fields = OGR_F_GetFieldCount(feature);
     for (int field = 0; field < fields; field++)
@@ -105,7 +103,7 @@ static bool add_feature(LayerContent *content, OGRFeatureH feature, char **why) 
         g_ptr_array_add(content->cells, g_string_chunk_insert(content->texts, text));
     }
     add_geometry(content, OGR_F_GetGeometryRef(feature));
-    return true;
+    return has_room_for(content, content->wkb_ends->len, why);
 }
 
 /* The pattern's first group where it first fits a GeoJSON file, to g_free(); otherwise NULL. */

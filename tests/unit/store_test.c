@@ -168,7 +168,7 @@ static void snapshots_are_thinned_evenly(void **state) {
         g_autoptr(GBytes) bytes = NULL;
         assert_true(store_read_snapshot(f->store, run, time, &taken, &bytes));
         assert_int_equal(*(const int *)g_bytes_get_data(bytes, NULL), taken / TIME_DAY);
-        assert_in_range(time - taken, 0, 2 * TIME_DAY * DAYS / STORE_SNAPSHOT_LIMIT);
+        assert_in_range(time - taken, 0, 2 * TIME_DAY * DAYS / STORE_MOST_SNAPSHOTS);
     }
 }
 

@@ -28,7 +28,10 @@ typedef struct {
     Trace trace;
     Progress progress;
     gint64 next_commit, next_snapshot;
+    bool was_too_large; /* for a snapshot */
 } Session;
+
+#define TOO_LARGE "the run's state is over the limit of 1 GB for a snapshot"
 
 /* `*snapshot` is NULL if a module could not save its state. The run has then failed, and the checkpoint says so. */
 static void add_snapshot(Run *run, Checkpoint *checkpoint, void **snapshot) {
@@ -43,6 +46,12 @@ ExitStatus session_save_state(Replay *replay) {
     add_snapshot(replay->run, &checkpoint, &snapshot);
     if (!snapshot)
         return command_fail(STATUS_FAILED, "%s", checkpoint.message);
+    if (checkpoint.snapshot_size > STORE_LARGEST_SNAPSHOT)
+        checkpoint.snapshot = NULL;
+    if (!checkpoint.snapshot && replay->stored.parent && replay->stored.branched == checkpoint.reached) {
+        free(snapshot);
+        return command_fail(STATUS_BAD_INPUT, TOO_LARGE ", so a changed model cannot take it over");
+    }
     Recorder *recorder = recorder_new(replay->store, replay->stored.number, replay->plan);
     bool saved = recorder_commit(recorder, &checkpoint);
     recorder_free(recorder);
@@ -150,6 +159,14 @@ ExitStatus session_add_answers(Replay *replay, const Answer *answers, size_t cou
     return replay_refresh(replay) ? STATUS_DONE : STATUS_FAILED;
 }
 
+/* A snapshot only saves time, so the run goes on without it. */
+static void forgo_snapshot(Session *session, Checkpoint *checkpoint) {
+    checkpoint->snapshot = NULL;
+    if (!session->was_too_large)
+        command_warn(TOO_LARGE ", so resuming and explaining will repeat more of the run");
+    session->was_too_large = true;
+}
+
 /* Leaves the outcome in `replay->stored`. If the store refuses, the run has failed at its last commit. */
 static void commit(Session *session, RunState state, const char *message, bool with_snapshot) {
     Replay *replay = session->replay;
@@ -161,6 +178,8 @@ static void commit(Session *session, RunState state, const char *message, bool w
         add_snapshot(replay->run, &checkpoint, &snapshot);
         gint64 cost = g_get_monotonic_time() - began + checkpoint.snapshot_size / STORED_BYTES_PER_MICROSECOND;
         session->next_snapshot = began + MAX(LEAST_SNAPSHOT_INTERVAL, cost * WORK_PER_SNAPSHOT_COST);
+        if (checkpoint.snapshot_size > STORE_LARGEST_SNAPSHOT)
+            forgo_snapshot(session, &checkpoint);
     }
     JournalSpan *span = &checkpoint.journal;
     *span = (JournalSpan){.from = stored->reached, .to = checkpoint.reached + (state == STATE_FINISHED)};

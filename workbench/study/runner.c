@@ -124,12 +124,14 @@ static Entry make_entry(Runner *runner, RunState state) {
     return entry;
 }
 
-/* The run fails if a module cannot save its state. */
+/* The run fails if a module cannot save its state, and goes on without a snapshot that is too large. */
 static void add_snapshot(Runner *runner, Entry *entry) {
     gint64 began = g_get_monotonic_time();
     size_t size = 0;
     void *bytes = snapshot_save(runner->replay->run, &size);
-    if (bytes) {
+    if (size > STORE_LARGEST_SNAPSHOT) {
+        free(bytes);
+    } else if (bytes) {
         entry->snapshot = g_bytes_new_with_free_func(bytes, size, free, bytes);
         entry->sums = means_save(runner->means);
     } else {
