@@ -8,26 +8,38 @@ import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parents[1]
+sys.path += [str(TESTS), str(TESTS / "report")]
 
 import of_data
 import of_executors
+import of_maps
 import of_models
-from trial import GIB, LIMITS
+import of_reports
+import of_waiting
+from trial import ATTEMPT, GIB, LIMITS, set_variables
 
-SITU = os.path.abspath(os.environ["SITU"])
+SITU = os.environ["SITU"] = os.path.abspath(os.environ["SITU"])
 
 
-def attempt(limit, size, status, words):
+def attempt(limit, size):
     memory, seconds = (12 * GIB, 300) if limit.costly else (2 * GIB, 20)
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, ATTEMPT:
         os.chdir(scratch)
+        set_variables(XDG_CACHE_HOME=scratch, SITU_MEMORY_LIMIT="0")
         command = ["timeout", "-k", "2", str(seconds), SITU, *limit.make(size)]
         started = time.monotonic()
         done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
-                              errors="replace", env=os.environ | {"XDG_CACHE_HOME": scratch, "SITU_MEMORY_LIMIT": "0"},
-                              preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (memory, memory)))
-    held = done.returncode == status and words in done.stderr
-    print(f"{'ok' if held else 'FAIL':4} {limit.make.__name__} at {size}: {time.monotonic() - started:.2f} s", flush=True)
+                              errors="replace", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (memory, memory)))
+        took = time.monotonic() - started
+        has_words = limit.refusal in done.stderr + (limit.result() if done.returncode == 0 else "")
+    if size == limit.past:
+        held = done.returncode == limit.status and has_words
+    else:
+        held = done.returncode == 0 and (limit.status != 0 or not has_words)
+    print(f"{'ok' if held else 'FAIL':4} {limit.make.__name__} at {size}: {took:.2f} s", flush=True)
     if not held:
         print(f"{limit.make.__name__} at {size}: status {done.returncode}, {done.stderr[:400]}", file=sys.stderr)
     return held
@@ -36,5 +48,6 @@ def attempt(limit, size, status, words):
 asked = sys.argv[1:]
 chosen = [limit for limit in LIMITS if limit.make.__name__ in asked or asked == (["--costly"] if limit.costly else [])]
 assert chosen, __doc__
-sys.exit(not all([attempt(limit, *side) for limit in chosen
-                  for side in [(limit.most, 0, ""), (limit.past, limit.status, limit.refusal)]]))
+outcomes = [attempt(limit, size) for limit in chosen for size in (limit.most, limit.past)]
+print(f"{sum(outcomes)} passed, {len(outcomes) - sum(outcomes)} failed")
+sys.exit(not all(outcomes))

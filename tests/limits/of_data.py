@@ -1,11 +1,8 @@
-"""The limits in docs/data.md and maps.md."""
+"""The limits in docs/data.md, but for those on waiting."""
 import os
-import sqlite3
-import subprocess
 import zipfile
-from contextlib import closing
 
-from trial import GIB, MIB, limit, model, padded, series, write
+from trial import GIB, MIB, limit, model, padded, series, server, write
 
 TABLE = "time,x\n2020-01-01,1\n2020-01-02,1\n"
 SPREADSHEET = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
@@ -20,34 +17,24 @@ def query(text: str, inputs: str = "") -> list[str]:
     return model(f"resources: {{y: {{sql: {{source: model, query: '{text}'}}, inputs: {{{inputs}}}}}}}")
 
 
-def workbook(extra: str = "", size: int = 0, ballast: int = 0) -> list[str]:
-    """Its sheet ends with `extra`, and is filled up to `size` bytes."""
+def relations(**targets: str) -> str:
+    links = (f'<Relationship Id="{kind}" Type="{RELATIONS}/{kind}" Target="{target}"/>' for kind, target in targets.items())
+    return f"<Relationships>{''.join(links)}</Relationships>"
+
+
+def workbook(extra: str = "", size: int = 0, ballast: int = 0, more_rows: str = "") -> list[str]:
+    """Its sheet ends with `extra`, and is filled up to `size` bytes. Its one shared text is a comment of a MiB."""
     rows = "".join("<row>" + "".join(f'<c t="inlineStr"><is><t>{cell}</t></is></c>' for cell in line.split(",")) + "</row>"
-                   for line in TABLE.split())
+                   for line in TABLE.split()) + more_rows
     with zipfile.ZipFile("x.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book:
-        for name, kind, target in ("", "officeDocument", "xl/workbook.xml"), ("workbook.xml", "worksheet", "sheet.xml"):
-            book.writestr(f"{'xl/' if name else ''}_rels/{name}.rels",
-                          f'<Relationships><Relationship Id="a" Type="{RELATIONS}/{kind}" Target="{target}"/></Relationships>')
+        book.writestr("_rels/.rels", relations(officeDocument="xl/workbook.xml"))
+        book.writestr("xl/_rels/workbook.xml.rels", relations(worksheet="sheet.xml", sharedStrings="texts.xml"))
+        book.writestr("xl/texts.xml", f'<sst xmlns="{SPREADSHEET}"><si><t>{"# ".ljust(MIB - 3, ".")}</t></si></sst>')
         book.writestr("xl/workbook.xml", f'<workbook xmlns="{SPREADSHEET}" xmlns:r="{RELATIONS}">'
-                      '<sheets><sheet name="s" r:id="a"/></sheets></workbook>')
+                      '<sheets><sheet name="s" r:id="worksheet"/></sheets></workbook>')
         book.writestr("xl/sheet.xml", f'<worksheet xmlns="{SPREADSHEET}"><sheetData>{rows}</sheetData>{extra}</worksheet>'.ljust(size))
         book.writestr("ballast", bytes(ballast), zipfile.ZIP_STORED)
     return data("x.xlsx")
-
-
-def shape(wkt: str, crs: str = "EPSG:4326") -> list[str]:
-    return model(f"crs: {crs}\ngeometry: {wkt}\nresources: {{x: {{unit: m, formula: length(self)}}}}")
-
-
-def layer(features: int, columns: int = 1) -> list[str]:
-    """A GeoPackage of points, of which the model uses one."""
-    write("x.csv", f"x,y,{series('c@', columns, ',')}\n0,0,{series('a', columns, ',')}\n")
-    subprocess.run(["ogr2ogr", "x.gpkg", "x.csv", "-oo", "X_POSSIBLE_NAMES=x", "-oo", "Y_POSSIBLE_NAMES=y", "-oo", "KEEP_GEOM_COLUMNS=NO",
-                    "-a_srs", "EPSG:4326", "-lco", "SPATIAL_INDEX=NO"], check=True)
-    with closing(sqlite3.connect("x.gpkg")) as database, database:
-        database.execute("WITH RECURSIVE n(i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < ?)"
-                         " INSERT INTO x (geom) SELECT (SELECT geom FROM x WHERE fid = 1) FROM n", [features])
-    return model("geometry: {file: x.gpkg, where: {c1: a}}")
 
 
 @limit(900 * MIB, "900 MiB", costly=True)
@@ -67,18 +54,35 @@ def workbook_part_bytes(n: int) -> list[str]:
     return workbook(size=n)
 
 
+@limit(899, "900 MiB", costly=True)
+def sheet_mebibytes_as_text(n: int) -> list[str]:
+    return workbook(more_rows='<row><c t="s"><v>0</v></c></row>' * n)
+
+
 @limit(64, "nested more than 64 deep")
 def workbook_nesting(n: int) -> list[str]:
     return workbook("<a>" * (n - 1) + "</a>" * (n - 1))
 
 
-@limit(10_000, "has no column")
+@limit(400, "400 characters")
+def number_characters(n: int) -> list[str]:
+    write("x.csv", f"{TABLE}2020-01-03,{'1.'.ljust(n, '0')}\n")
+    return data("x.csv")
+
+
+@limit(3, "x.csv:5")
+def rows_of_units(n: int) -> list[str]:
+    write("x.csv", TABLE.replace("\n", "\n" + "date,-\n" * n, 1))
+    return data("x.csv")
+
+
+@limit(10_000, "at most 10000 lines")
 def lines_above_the_heading(n: int) -> list[str]:
     write("x.csv", "a title\n" * n + TABLE)
     return data("x.csv")
 
 
-@limit(MIB, "has no column")
+@limit(MIB, "1 MiB above it")
 def bytes_above_the_heading(n: int) -> list[str]:
     write("x.csv", "a title".ljust(n - 1, ".") + "\n" + TABLE)
     return data("x.csv")
@@ -109,53 +113,7 @@ def answer_mebibytes(n: int) -> list[str]:
     return model(f"sources: {{db: x.sqlite}}\nresources: {{x: {{data: {{source: db, column: x, query: '{rows}'}}}}}}")
 
 
-@limit(900 * MIB, "900 MiB", costly=True)
-def layer_bytes(n: int) -> list[str]:
-    run = layer(2)
-    os.truncate("x.gpkg", n)
-    return run
-
-
-@limit(5_000_000, "limit of 5000000 features", costly=True)
-def layer_features(n: int) -> list[str]:
-    return layer(n)
-
-
-@limit(200_000_000, "200000000 attribute values", by=2000, costly=True)
-def layer_values(n: int) -> list[str]:
-    return layer(n // 1000, 999)  # and the key
-
-
-@limit(32, "nested more than 32 deep")
-def geometry_nesting(n: int) -> list[str]:
-    return shape("GEOMETRYCOLLECTION(" * (n - 1) + "POINT(0 0)" + ")" * (n - 1))
-
-
-@limit(179, "spans more than 180 degrees")
-def degrees_across_the_antimeridian(n: int) -> list[str]:
-    return shape(f"LINESTRING(100 0, 179 0, -179 0, {100 + n - 360} 0)")
-
-
-@limit(90, "spans more than 180 degrees")
-def degrees_of_an_edge_across_it(n: int) -> list[str]:
-    return shape(f"LINESTRING(170 0, {170 + n - 360} 0)")
-
-
-@limit(20_000, "an edge", by=100)
-def kilometres_of_a_projected_edge(n: int) -> list[str]:
-    return shape(f"LINESTRING({-n * 500} 0, {n * 500} 0)", "EPSG:3857")
-
-
-def buffer(wkt: str, metres: int) -> list[str]:
-    write("rules.clp", f"(defrule measure => (assert (y (area (buffer (self) {metres})))))")
-    return model(f"geometry: {wkt}\nresources: {{y: {{rules: rules.clp}}}}")
-
-
-@limit(2_000_000, "at most 2000 km", status=1)
-def buffer_metres(n: int) -> list[str]:
-    return buffer("POINT(0 0)", n)
-
-
-@limit(499, "within 500 km", by=2, status=1)
-def buffered_kilometres(n: int) -> list[str]:
-    return buffer(f"LINESTRING({-n / 111.32} 0, {n / 111.32} 0)", 1000)
+@limit(511, "512 MiB", costly=True)
+def server_answer_mebibytes(n: int) -> list[str]:
+    rows = f"SELECT make_date(2019, 12, 31) + i AS time, 1 AS x, repeat(chr(65), {MIB}) AS ballast FROM generate_series(1, {n}) i"
+    return model(f"sources: {{db: '{server()}'}}\nresources: {{x: {{data: {{source: db, column: x, query: '{rows}'}}}}}}")

@@ -1,19 +1,9 @@
 """The limits in docs/model.md, formulas.md, units.md, studies.md, budgets.md and running.md."""
-import os
-import subprocess
-
-from trial import HEAD, MIB, limit, model, padded, series, write
-
-CRITERION = "\ncriteria: {c: {value: 1, nominal: 0, tolerance: 1}}"
+from trial import CRITERION, HEAD, MIB, limit, model, padded, series, stored, write
 
 
 def formula(text: str, others: str = "") -> list[str]:
     return model(f'resources: {{x: {{formula: "day()", initial: 0}}, y: {{formula: "{text}"}}}}\n{others}')
-
-
-def stored(run: list[str]) -> str:
-    subprocess.run([os.environ["SITU"], *run], check=True, capture_output=True)
-    return "model.gpkg"
 
 
 @limit(64 * MIB, "64 MiB", costly=True)

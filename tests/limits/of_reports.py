@@ -1,0 +1,84 @@
+"""The limits in docs/report.md. Past each, the page must say what it has left out."""
+import math
+from contextlib import closing
+from pathlib import Path
+
+from browser import Browser
+from trial import CRITERION, limit, model, series, stored
+
+
+def page_text() -> str:
+    with closing(Browser(Path.cwd())) as browser:
+        browser.open(Path("page.html"))
+        assert not browser.complaints()
+        return str(browser.one("main", "e.textContent")).replace("\u202f", "")
+
+
+def report(body: str, *head: str, command: str = "run") -> list[str]:
+    model(body, *head)
+    return ["report", stored([command, "model.yaml"]), "-o", "page.html"]
+
+
+def children(n: int, body: str) -> list[str]:
+    return report(f"objects: {{{series(f'n@: {{{body}}}', n)}}}")
+
+
+def situations(n: int) -> list[str]:
+    return report(f"one_of: {{{series('c@: {}', n)}}}{CRITERION}", command="compare")
+
+
+@limit(24, "cover 24 of the 25 situations", status=0, result=page_text, costly=True)
+def runs_on_a_page(n: int) -> list[str]:
+    return situations(n)
+
+
+@limit(500, "the first 500 situations of 501", status=0, result=page_text, costly=True)
+def situations_on_a_page(n: int) -> list[str]:
+    return situations(n)
+
+
+@limit(10_000, "has 10000 of the model's 10001 resources", status=0, result=page_text, costly=True)
+def resources_on_a_page(n: int) -> list[str]:
+    return children(n, "resources: {x: 1}")
+
+
+@limit(10_000, "shows 10000 of 10001 objects", status=0, result=page_text, costly=True)
+def objects_on_a_map(n: int) -> list[str]:
+    return children(n, "geometry: POINT(0.@ 0)")
+
+
+@limit(62_499, "Outlines are simplified", status=0, result=page_text, costly=True)
+def vertices_on_a_map(n: int) -> list[str]:
+    """Each takes 16 bytes."""
+    return report(f"geometry: LINESTRING({', '.join(f'{i / n} {math.sin(i / n)}' for i in range(n))})")
+
+
+@limit(5000, "has 5000 of the model's 5001 processes", status=0, result=page_text, costly=True)
+def processes_on_a_page(n: int) -> list[str]:
+    return children(n, "resources: {x: {formula: day()}}")
+
+
+@limit(60, "room for 60 of 61 nodes", status=0, result=page_text, costly=True)
+def nodes_in_a_view(n: int) -> list[str]:
+    return children(n, "resources: {x: {formula: day()}}")
+
+
+@limit(500, "the first 500 stocks of 501", status=0, result=page_text, costly=True)
+def budgets_on_a_page(n: int) -> list[str]:
+    return children(n, "resources: {x: {unit: m, initial: 0, rate: 1 m/d}}")
+
+
+def noise(count: int, rows: int) -> list[str]:
+    resources = series("x@: {formula: 'normal(0, 1)'}", count)
+    return report(f"resources: {{{resources}}}", f"situ: 1\ntime: {{start: 2020-01-01, end: 2020-01-01 + {rows} s, step: 1s}}\n")
+
+
+@limit(20_000, "1 long series is thinned", status=0, result=page_text, costly=True)
+def rows_of_a_chart(n: int) -> list[str]:
+    return noise(1, n)
+
+
+@limit(6000, "100 long series are thinned", by=200, status=0, result=page_text, costly=True)
+def rows_of_a_hundred_charts(n: int) -> list[str]:
+    """These fill the page's 8 MB."""
+    return noise(100, n)
