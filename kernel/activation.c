@@ -131,6 +131,7 @@ static Outcome supply_at_end(Run *run, uint32_t resource) {
     /* Data that covers the run exactly must serve its producer. */
     for (Cell *other = run->machine.cells; other < run->machine.cells + run->plan->named_count; other++)
         other->until += other->until == run->machine.now;
+    run->renewals++;
     return readiness_gather(run, (Ids){&resource, 1}, NO_ID);
 }
 

@@ -31,6 +31,13 @@ void condition_call(Run *run, uint32_t condition) {
         set_cursor(run, condition, run->conditions[condition].first);
 }
 
+static void hear_call(void *run, uint32_t condition) { condition_call(run, condition); }
+
+/* All of an epoch's events come before its first test, so one call serves for them all. */
+void conditions_call_through(Run *run, uint32_t relay) {
+    relays_pass(&run->relays, run->plan, (Ids){&relay, 1}, run->epoch, hear_call, run);
+}
+
 void condition_join(Run *run, uint32_t condition, uint32_t initiator, bool test) {
     ConditionState *state = &run->conditions[condition];
     Initiator *waiter = run->initiators.items[initiator];

@@ -15,6 +15,9 @@ typedef struct {
     uint32_t count;
 } Ids;
 
+/* In `watchers`, `calls` and `dependents`, an entry with this bit stands for all of a list in the plan's `relays`. */
+#define PLAN_RELAY (UINT32_C(1) << 31)
+
 /* Formulas of one shape share their code, and differ in their operands. See program.h. */
 typedef struct {
     const struct Shape *shape; /* NULL for no program */
@@ -180,9 +183,10 @@ typedef struct {
     const Clock *clocks;
     const Condition *conditions;
     const Trail *trails;
+    const Ids *relays;
     const struct Shape *const *shapes;
     uint32_t object_count, named_count, resource_count, process_count, clock_count, condition_count, trail_count;
-    uint32_t shape_count, module_state_count;
+    uint32_t relay_count, shape_count, module_state_count;
     uint32_t stop_condition; /* or NO_ID */
     Ids drawn;               /* the resources with a `draw`, each after those that it reads */
 } Plan;

@@ -43,6 +43,7 @@ Shortcuts *shortcuts_new(const Plan *plan, NativeCompiler compiler) {
     shortcuts->tape_room = TAPE_ROOM + TAPE_ROOM_PER_PROCESS * (size_t)plan->process_count;
     shortcuts->process_marks = memory_new(plan->process_count, sizeof(uint32_t));
     shortcuts->resource_marks = memory_new(plan->resource_count, sizeof(uint32_t));
+    shortcuts->relays = relays_new(plan);
     shortcuts->compiler = compiler;
     shortcuts->settled = !compiler.load;
     shortcuts->native = memory_new(plan->shape_count, sizeof(Native *));
@@ -67,6 +68,7 @@ void shortcuts_free(Shortcuts *shortcuts) {
             free(tape);
         }
     }
+    relays_free(&shortcuts->relays);
     free(shortcuts->process_marks);
     free(shortcuts->resource_marks);
     free(shortcuts->uses);

@@ -55,6 +55,7 @@ struct Shortcuts {
     size_t tape_room; /* tasks and keys that may still be stored */
     /* While a tape is built, its number marks what it has been through. */
     uint32_t builds, *process_marks, *resource_marks;
+    Relays relays;
 
     NativeCompiler compiler;
     Use *uses;       /* by shape */

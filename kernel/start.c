@@ -70,7 +70,8 @@ Run *run_new(const Plan *plan, const RunOptions *options) {
     run->beacon->process = NO_ID;
     run->time = plan->start;
     run->answered_until = TIME_NONE;
-    run->epoch = 1;
+    run->epoch = run->renewals = 1;
+    run->relays = relays_new(plan);
     run->calendar = WHEEL_EMPTY;
     run->work_checkpoint = UINT64_MAX;
     run->initials = memory_new(plan->resource_count, sizeof *run->initials);
@@ -104,6 +105,7 @@ void run_free(Run *run) {
     if (run->memo.content)
         run->memo.free(run->memo.content);
     wheel_free(&run->calendar);
+    relays_free(&run->relays);
     if (run->options.shortcuts)
         run->options.shortcuts->work += run->work;
     for (uint32_t i = 0; i < run->plan->trail_count; i++)

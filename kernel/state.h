@@ -5,6 +5,7 @@
 #include "kernel/program.h"
 #include "kernel/queue.h"
 #include "kernel/random.h"
+#include "kernel/relay.h"
 #include "kernel/run.h"
 #include "kernel/trail.h"
 #include "kernel/wheel.h"
@@ -131,6 +132,8 @@ struct Run {
     Time *step_ends;
     Time *cut_off; /* by `wait` process: when it would be due but for its `to`, which a changed model may move */
     ConditionState *conditions;
+    Relays relays;
+    uint64_t renewals; /* grows whenever a value that a shared write made lapse may have been given anew */
     TrailState *trails;
     void **module_states;
     LIST(Initiator *) initiators;
@@ -244,13 +247,17 @@ Outcome readiness_supply(Run *run);
 
 /* conditions.c */
 void condition_call(Run *run, uint32_t condition);
+void conditions_call_through(Run *run, uint32_t relay);
 static inline bool condition_is_awaited(const Run *run, uint32_t condition) {
     return run->conditions[condition].first != NO_ID || run->conditions[condition].standing;
 }
 static inline void conditions_call(Run *run, Ids conditions) {
-    for (uint32_t i = 0; i < conditions.count; i++)
-        if (condition_is_awaited(run, conditions.items[i]))
+    for (uint32_t i = 0; i < conditions.count; i++) {
+        if (conditions.items[i] & PLAN_RELAY)
+            conditions_call_through(run, conditions.items[i]);
+        else if (condition_is_awaited(run, conditions.items[i]))
             condition_call(run, conditions.items[i]);
+    }
 }
 void condition_join(Run *run, uint32_t condition, uint32_t initiator, bool test);
 void condition_leave(Run *run, uint32_t initiator);

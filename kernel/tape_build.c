@@ -15,6 +15,7 @@ typedef struct {
     Tape *tape;
     uint32_t root;
     LIST(Visit) stack;
+    Queue tests;
 } Builder;
 
 static void add_cue(Builder *builder, CueKind kind, uint32_t id) {
@@ -103,22 +104,24 @@ static void walk(Builder *builder) {
     }
 }
 
+static void hear_call(void *context, uint32_t condition) {
+    Builder *builder = context;
+    if (builder->run->conditions[condition].standing)
+        queue_push(&builder->tests, (QueueEntry){condition_fixed_turn(builder->run->plan, condition), condition, 0});
+    else
+        LIST_ADD(builder->tape->awaited) = condition;
+}
+
 /* The scan's order is that of `when` conditions' turns, and the activation list's that of the processes' ranks. */
 static void add_tests(Builder *builder) {
     const Plan *plan = builder->run->plan;
     Tape *tape = builder->tape;
-    Queue order = {0};
-    for (size_t c = 0; c < tape->clocks.count; c++) {
-        Ids calls = plan->clocks[tape->clocks.items[c]].calls;
-        for (uint32_t i = 0; i < calls.count; i++)
-            if (builder->run->conditions[calls.items[i]].standing)
-                queue_push(&order, (QueueEntry){condition_fixed_turn(plan, calls.items[i]), calls.items[i], 0});
-            else
-                LIST_ADD(tape->awaited) = calls.items[i];
-    }
+    for (size_t c = 0; c < tape->clocks.count; c++)
+        relays_pass(&builder->shortcuts->relays, plan, plan->clocks[tape->clocks.items[c]].calls,
+                    builder->shortcuts->builds, hear_call, builder);
     builder->root = NO_ID;
-    for (uint32_t last = NO_ID; order.count;) {
-        uint32_t condition = queue_pop(&order).id;
+    for (uint32_t last = NO_ID; builder->tests.count;) {
+        uint32_t condition = queue_pop(&builder->tests).id;
         if (condition == last)
             continue;
         last = condition;
@@ -126,7 +129,7 @@ static void add_tests(Builder *builder) {
         walk(builder);
         LIST_ADD(tape->tests) = (TapeTest){condition, condition_fixed_turn(plan, condition), tape->tasks.count};
     }
-    free(order.items);
+    free(builder->tests.items);
 }
 
 static void add_roots(Builder *builder) {

@@ -15,6 +15,7 @@ void resource_put(Run *run, uint32_t resource, double value, Time until, Origin 
         run->earlier_stamps[resource] = run->machine.cells[resource].stamp;
     put(run, resource, of, value, until);
     run->resources[resource].origin = origin;
+    run->renewals += of->fickle;
     if (of->timed_lapse)
         calendar_watch_lapse(run, resource, run->machine.now + 1);
 }
@@ -41,13 +42,16 @@ double service_write(Machine *machine, Operand operand, const double *arguments)
     return 0;
 }
 
+static void let_lapse(void *context, uint32_t dependent) {
+    Run *run = context;
+    Cell *cell = &run->machine.cells[dependent];
+    if (cell->until > run->machine.now && run->resources[dependent].origin != ORIGIN_ANSWER)
+        cell->until = run->machine.now;
+}
+
 static __attribute__((noinline)) double announce(Run *run, const Resource *resource) {
-    Machine *machine = &run->machine;
-    for (uint32_t i = 0; i < resource->dependents.count; i++) {
-        uint32_t dependent = resource->dependents.items[i];
-        if (machine->cells[dependent].until > machine->now && run->resources[dependent].origin != ORIGIN_ANSWER)
-            machine->cells[dependent].until = machine->now;
-    }
+    if (resource->dependents.count)
+        relays_pass(&run->relays, run->plan, resource->dependents, run->renewals, let_lapse, run);
     conditions_call(run, resource->watchers);
     return 0;
 }
@@ -58,7 +62,7 @@ static inline double write_shared(Run *run, uint32_t id, double value) {
     put(run, id, resource, value, TIME_NEVER);
     run->epoch++;
     for (uint32_t i = 0; i < resource->watchers.count; i++)
-        if (condition_is_awaited(run, resource->watchers.items[i]))
+        if (resource->watchers.items[i] & PLAN_RELAY || condition_is_awaited(run, resource->watchers.items[i]))
             return announce(run, resource);
     return resource->dependents.count ? announce(run, resource) : 0;
 }
@@ -94,6 +98,7 @@ double service_write_side(Machine *machine, Operand operand, const double *argum
         is_still_valid(run, operand.index))
         return 0;
     cell->until = lapse_of(run, resource);
+    run->renewals += resource->fickle;
     for (uint32_t i = 0; i < resource->trails.count; i++)
         if (run->trails[resource->trails.items[i]].lapse == machine->now)
             run->trails[resource->trails.items[i]].lapse = cell->until;

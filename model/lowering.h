@@ -91,7 +91,7 @@ typedef struct Lowering {
 
     GPtrArray *variables; /* by resource id */
     GPtrArray *jobs;      /* by process id */
-    GArray *resources, *clocks, *conditions, *condition_drafts, *trails, *parts;
+    GArray *resources, *clocks, *conditions, *condition_drafts, *trails, *relays, *parts;
     GPtrArray *shapes;
     GPtrArray *drawn;       /* the variables that hang on chance, each after those that it reads */
     struct Work *step_work; /* of the step that is being compiled, with its draft */

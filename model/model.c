@@ -41,6 +41,7 @@ static Lowering *lowering_new(Arena *arena) {
         .conditions = arena_array(arena, sizeof(Condition)),
         .condition_drafts = arena_array(arena, sizeof(ConditionDraft)),
         .trails = arena_array(arena, sizeof(Trail)),
+        .relays = arena_array(arena, sizeof(Ids)),
         .parts = arena_array(arena, sizeof(ModelPart)),
     };
     return lowering;
@@ -103,6 +104,8 @@ static void seal(Model *model) {
     plan->condition_count = lowering->conditions->len;
     plan->trails = (Trail *)(void *)lowering->trails->data;
     plan->trail_count = lowering->trails->len;
+    plan->relays = (Ids *)(void *)lowering->relays->data;
+    plan->relay_count = lowering->relays->len;
     plan->shapes = (const Shape *const *)lowering->shapes->pdata;
     plan->shape_count = lowering->shapes->len;
     lowering->sealed = true;

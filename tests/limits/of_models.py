@@ -81,20 +81,6 @@ def initiators(n: int) -> list[str]:
     return model(f"processes: {{p: {{initiators: {n}, track: [{{wait: 2 d}}]}}}}")
 
 
-def chain(n: int, link: str) -> list[str]:
-    return model(f"objects: {{a: {{each: {{count: {n}, type: {{resources: {{{link}}}}}}}}}}}")
-
-
-@limit(14_100, "watch 100000000 resources", by=100, costly=True)
-def chain_of_conditions(n: int) -> list[str]:
-    return chain(n, "x: {initial: 0, when: 'sum(upstream, x) > 1', formula: 1}")
-
-
-@limit(14_100, "100000000 on-demand", by=100, costly=True)
-def chain_on_shared_resources(n: int) -> list[str]:
-    return chain(n, "s: {shared: true, initial: 0}, x: {on_demand: true, formula: 's + sum(upstream, x)'}")
-
-
 @limit(200, "nest 200 deep")
 def formula_nesting(n: int) -> list[str]:
     return formula("(" * n + "x" + ")" * n)
