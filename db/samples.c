@@ -133,6 +133,16 @@ Spacing samples_spacing(const GArray *samples) {
     return spacing;
 }
 
+Duration samples_longest_usual_step(const GArray *samples, Spacing spacing) {
+    Duration longest = spacing.step;
+    for (size_t i = 1; !longest.months && i < samples->len; i++) {
+        int64_t interval = interval_before(samples, i, false);
+        if (interval <= spacing.step.micros + spacing.step.micros / 10)
+            longest.micros = MAX(longest.micros, interval);
+    }
+    return longest;
+}
+
 static void add_in_year(GArray *repeated, Sample sample, Spacing spacing, int years) {
     Civil from = time_to_civil(sample.time);
     sample.time = spacing_add((Spacing){.step = {.months = 12}, .month_ends = spacing.month_ends}, sample.time, years);

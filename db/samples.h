@@ -33,6 +33,8 @@ typedef struct {
 
 /* The rest take sorted samples with distinct times. */
 Spacing samples_spacing(const GArray *samples);
+/* The longest interval that is about one step, such as the day of 25 hours when summer time ends. */
+Duration samples_longest_usual_step(const GArray *samples, Spacing spacing);
 Time spacing_add(Spacing spacing, Time time, int64_t count);
 
 /* Repeats them by whole years, from well before `start` until `end`. False if they would pass SAMPLES_MOST. */

@@ -63,7 +63,8 @@ static bool find_spacing(Builder *builder) {
     table_error(table, diagnostics, stray->row, series_cells_time_column(&builder->keys, table),
                 "the rows are mostly %s apart, but %s follows %s", duration_format(spacing.step, step),
                 time_format(stray->time, time), time_format(stray[-1].time, before));
-    diagnostics_hint(diagnostics, "say how long a value lasts with 'valid' beside 'data', such as valid: %s", step);
+    diagnostics_hint(diagnostics, "say how long a value lasts with 'valid' beside 'data', such as valid: %s",
+                     duration_format(samples_longest_usual_step(builder->samples, spacing), step));
     return false;
 }
 
@@ -143,11 +144,30 @@ static void warn_of_holes(const Builder *builder, const Series *series) {
     if (gaps) {
         diagnostics_warning(diagnostics, where, "the data from %s has %zu gap%s that nothing fills, from %s",
                             series->origin, gaps, gaps == 1 ? "" : "s", time_format(first_gap, time));
-        diagnostics_hint(diagnostics, "'gaps', a longer 'valid' or an on-demand producer can fill them");
+        diagnostics_hint(diagnostics, "'gaps'%s or an on-demand producer can fill them",
+                         builder->keys.total ? "" : ", a longer 'valid'");
     }
     if (series->count && covered < plan->end)
         diagnostics_warning(diagnostics, where, "the data from %s will run out at %s, before the run's end",
                             series->origin, time_format(series_lapse(series, series->times[i - 1]), time));
+}
+
+/* A total becomes a rate over the spacing, so holding it for longer makes more than the row said. */
+static void warn_of_stretched_totals(const Builder *builder, const Series *series) {
+    for (size_t i = 0; builder->keys.total && !is_zero(builder->valid) && i < series->count; i++) {
+        Time own_end = spacing_add(row_interval(builder), series->times[i], 1);
+        Time next = i + 1 < series->count ? series->times[i + 1] : TIME_NEVER;
+        Time held = MIN(MIN(series_lapse(series, series->times[i]), next), builder->model->plan.end);
+        if (held <= MAX(own_end, builder->model->plan.start) || series->values[i] == 0)
+            continue;
+        char from[TIME_TEXT_SIZE], step[TIME_TEXT_SIZE], until[TIME_TEXT_SIZE];
+        diagnostics_warning(builder->model->diagnostics, builder->keys.data->where,
+                            "the row at %s is a total over %s, but 'valid' holds its rate until %s, which makes more",
+                            time_format(series->times[i], from), duration_format(builder->spacing.step, step),
+                            time_format(held, until));
+        diagnostics_hint(builder->model->diagnostics, "say what the missing rows held with 'gaps', such as gaps: 0");
+        return;
+    }
 }
 
 static bool build(Builder *builder, Series *series) {
@@ -160,6 +180,7 @@ static bool build(Builder *builder, Series *series) {
     series->month_ends = builder->spacing.month_ends;
     if (!write_rows(builder, series))
         return false;
+    warn_of_stretched_totals(builder, series);
     if (!builder->filled)
         warn_of_holes(builder, series);
     return true;
