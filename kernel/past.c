@@ -98,6 +98,15 @@ static void tell_extreme(Run *run, uint32_t id, Recollection past) {
     }
 }
 
+/* The instant at which `stop_when` ends a run is part of it, and often holds the very extreme that ended it. */
+static void add_last_instant(const Run *run, const Trail *trail, const TrailState *state, Recollection *past) {
+    const Mark *last = state->count ? trail_mark(state, state->count - 1) : NULL;
+    if (!last || last->time != run->machine.now)
+        return;
+    past->value = past->empty ? last->value : (trail->kind == TRAIL_LOWEST ? fmin : fmax)(past->value, last->value);
+    past->empty = false;
+}
+
 double service_summary(Machine *machine, Operand operand, const double *arguments) {
     Run *run = machine_run(machine);
     const Trail *trail = &run->plan->trails[operand.index];
@@ -105,6 +114,8 @@ double service_summary(Machine *machine, Operand operand, const double *argument
     Recollection past = trail_window(trail, &run->trails[operand.index], machine->now);
     if (past.hole != TIME_NEVER)
         return service_need(run, trail->resource, past.hole);
+    if (run->finished && run->stopping && trail->kind != TRAIL_TOTAL && trail_is_open_ended(trail))
+        add_last_instant(run, trail, &run->trails[operand.index], &past);
     if (past.empty)
         return told(run, trail, function, machine->now, without_past(run, trail->resource, arguments[0]));
     if (trail->kind == TRAIL_TOTAL)

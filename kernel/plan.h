@@ -41,6 +41,7 @@ typedef struct {
     Supply supply;
     Upkeep upkeep;
     bool recorded;
+    bool lagged;      /* `prev` or `ago` reads it */
     bool answerable;  /* an answer may stand in for it */
     bool fickle;      /* a write to a shared resource can make it unready within an instant */
     bool timed_lapse; /* its lapse is an event, for its upkeep or for its watchers */
@@ -70,10 +71,11 @@ typedef enum { TRAIL_TOTAL, TRAIL_LOWEST, TRAIL_HIGHEST, TRAIL_AGO, TRAIL_PREV, 
 typedef struct {
     TrailKind kind;
     uint32_t resource;
-    Duration length; /* zero for a window that reaches back to the last activation of its owner */
-    uint32_t depth;  /* of TRAIL_PREV */
-    Program test;    /* for `share`: maps a value to 0 or 1 */
-    const char *key; /* tells it from the resource's other trails, in any version of the model */
+    Duration length;  /* zero for a window that reaches back to the last activation of its owner */
+    uint32_t depth;   /* of TRAIL_PREV */
+    Program test;     /* for `share`: maps a value to 0 or 1 */
+    const char *key;  /* tells it from the resource's other trails, in any version of the model */
+    const char *text; /* of a window, as it was first written; otherwise NULL */
 } Trail;
 
 /* A formula as the user wrote it. */
@@ -99,6 +101,7 @@ typedef struct {
     Ids outputs; /* resources, those under `also` last */
     uint32_t also_count;
     bool writes_shared;
+    bool reads_dt; /* or, as a module, may */
     uint32_t part_count;
     Ids reads; /* every resource that it names: constants and the past too */
     const Part *parts;

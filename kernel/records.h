@@ -104,7 +104,7 @@ typedef struct {
     Run *run;
     Codec codec;
     const Takeover *takeover;
-    bool constants_changed;
+    IdList changed_constants;
     uint64_t joins;
 } Restore;
 

@@ -124,8 +124,8 @@ static void restore_steps(Move *move, Processes *all) {
         step_conditions(move->process, index, conditions);
         for (int c = 0; c < 2; c++)
             if (conditions[c] != NO_ID)
-                all->called[conditions[c]] = move->steps[i].called >> c & 1 ||
-                                             step.conditions != move->steps[i].conditions || restore->constants_changed;
+                all->called[conditions[c]] =
+                    move->steps[i].called >> c & 1 || step.conditions != move->steps[i].conditions;
     }
 }
 

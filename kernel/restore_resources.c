@@ -75,7 +75,7 @@ static void start_new_trails(Restore *restore, uint32_t id, const bool *restored
         const Trail *kind = &run->plan->trails[trail];
         if (restored[trail])
             continue;
-        restore_report(restore, CARRY_ADDED, "window", resource->path, kind->key);
+        restore_report(restore, CARRY_ADDED, "window", resource->path, kind->text ? kind->text : kind->key);
         if (trail_is_window(kind) && cell->until > run->time &&
             (cell->stamp != TIME_NONE || resource->supply <= SUPPLY_SHARED)) {
             past_add(run, trail, run->time, cell->value, cell->until);
@@ -154,7 +154,7 @@ static void take_over_constant(Restore *restore, uint32_t id, const ResourceReco
         value_format(resource->type, value, after), *resource->type->unit ? " " : "", resource->type->unit);
     restore_report(restore, CARRY_CHANGED, "constant", resource->path, detail);
     free(detail);
-    restore->constants_changed = true;
+    LIST_ADD(restore->changed_constants) = id;
     add_newcomer(run, id);
 }
 
@@ -281,7 +281,8 @@ void restore_resources(Restore *restore, uint64_t count) {
         restore->codec.damaged |= !restore->takeover;
         restore_report(restore, CARRY_ADDED, plan->resources[id].supply == SUPPLY_CONSTANT ? "constant" : "resource",
                        plan->resources[id].path, "");
-        restore->constants_changed |= plan->resources[id].supply == SUPPLY_CONSTANT;
+        if (plan->resources[id].supply == SUPPLY_CONSTANT)
+            LIST_ADD(restore->changed_constants) = id;
         start_resource(run, id);
     }
     free(seen);

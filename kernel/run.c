@@ -225,7 +225,8 @@ Reading run_read(const Run *run, uint32_t resource) {
     return reading;
 }
 
-Time run_step_end(const Run *run, uint32_t stock) {
-    const Plan *plan = run->plan;
-    return run->step_ends[plan->processes[plan->resources[plan->resources[stock].flow].producers.items[0]].clock];
+Time run_step_end(const Run *run, uint32_t process) { return run->step_ends[run->plan->processes[process].clock]; }
+
+Time run_stock_step_end(const Run *run, uint32_t stock) {
+    return run_step_end(run, run->plan->resources[run->plan->resources[stock].flow].producers.items[0]);
 }

@@ -139,8 +139,9 @@ typedef struct {
 /* The last value, valid or not. */
 Reading run_read(const Run *run, uint32_t resource);
 
-/* When the step of a stock that is under way will end. */
-Time run_step_end(const Run *run, uint32_t stock);
+/* When the step that is under way will end, of an `every` process or of a stock. */
+Time run_step_end(const Run *run, uint32_t process);
+Time run_stock_step_end(const Run *run, uint32_t stock);
 
 /* For an executor: evaluates a probe now, and starts the producers of what is not ready. On any outcome but
  * OUTCOME_DONE the executor stops and gives that outcome. With `in_place` false, or when such starts nest too deeply,

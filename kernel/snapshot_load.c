@@ -102,9 +102,10 @@ static void restore_state(Restore *restore, const HeadRecord *head) {
     if (!restore_goes_on(restore))
         return;
     run->joins = restore->joins;
-    if (plan->stop_condition != NO_ID &&
-        (head->stop_called || restore->constants_changed || head->stop_condition != stop_fingerprint(plan)))
+    if (plan->stop_condition != NO_ID && (head->stop_called || head->stop_condition != stop_fingerprint(plan)))
         condition_call(run, plan->stop_condition);
+    for (size_t i = 0; i < restore->changed_constants.count; i++)
+        conditions_call(run, plan->resources[restore->changed_constants.items[i]].watchers);
     for (uint32_t id = 0; run->instant_pending && id < plan->named_count; id++)
         if (plan->resources[id].upkeep == UPKEEP_ALWAYS)
             LIST_ADD(run->lapsed) = id;
@@ -113,13 +114,14 @@ static void restore_state(Restore *restore, const HeadRecord *head) {
 }
 
 bool snapshot_load(Run *run, const void *bytes, size_t size, const Takeover *takeover) {
-    Restore restore = {run, {.reading = true, .bytes = (unsigned char *)bytes, .size = size}, takeover, false, 0};
+    Restore restore = {run, {.reading = true, .bytes = (unsigned char *)bytes, .size = size}, .takeover = takeover};
     HeadRecord head = {0};
     codec_seal(&restore.codec);
     if (!restore.codec.damaged)
         codec_head(&restore.codec, &head);
     if (!restore.codec.damaged && head_fits(&restore, &head) && head.begun)
         restore_state(&restore, &head);
+    free(restore.changed_constants.items);
     if (restore.codec.damaged) {
         free(run->failure);
         run->failure = memory_printf("the snapshot is damaged");

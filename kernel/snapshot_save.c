@@ -45,7 +45,7 @@ static void save_resources(const Run *run, Codec *codec) {
         if (resource->supply == SUPPLY_STOCK) {
             record.gain = run->machine.cells[resource->flow].value;
             record.gain_from = run->machine.cells[resource->flow].stamp;
-            record.gain_to = run_step_end(run, id);
+            record.gain_to = run_stock_step_end(run, id);
         }
         codec_resource(codec, &record);
         free((void *)record.type.words.bytes);

@@ -61,7 +61,7 @@ static Probe compile_value(Model *model, const char *name, const Node *node, con
     TreeObject *root = model->tree.objects.items[0];
     Work work;
     work_open(&work, model, NULL);
-    work.no_chance = true;
+    work.no_chance = work.is_criterion = true;
     const Term *term = formula_read(&work, root, node, NULL);
     if (term && term->sort.kind == VALUE_FLAG) /* whose mean over the replicates is a probability */
         term = term_as(model, term, sort_number(unit_one(model->units)));

@@ -35,10 +35,10 @@ static bool ticks_at(const Clock *clock, Time time) {
     return false;
 }
 
-bool process_is_surely_due(const Plan *plan, const Process *process, Time time) {
+bool process_is_surely_due(const Model *model, const Process *process, Time time) {
     if (process->trigger == TRIGGER_WAIT)
-        return time == MAX(process->from, plan->start) && time < process->to;
-    return ticks_at(&plan->clocks[process->clock], time);
+        return time == MAX(process->from, model->plan.start) && time < process->to;
+    return ticks_at(clock_at(model, process->clock), time);
 }
 
 static bool would_run(const Search *search, uint32_t id) {
@@ -46,7 +46,7 @@ static bool would_run(const Search *search, uint32_t id) {
     if (job_at(search->model, id)->bad || process->trigger == TRIGGER_TRACK)
         return false;
     return search->time == ANY_TIME || process->trigger > TRIGGER_AT ||
-           process_is_surely_due(search->plan, process, search->time);
+           process_is_surely_due(search->model, process, search->time);
 }
 
 /* At `start`, a process whose first tick lies ahead runs all the same for an output that has no `initial`. */

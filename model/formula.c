@@ -266,8 +266,10 @@ const Term *formula_read_spoken(Work *work, TreeObject *object, const Node *node
     const Term *term = formula_read(work, object, node, NULL);
     const Syntax *syntax = syntax_of(work->model, node);
     *quantity = term ? spoken_quantity(work, syntax, term->sort) : NULL;
-    work->named = NULL;
     Scope scope = {work, node, object, .self = object};
+    if (*quantity)
+        warn_of_unsure_scale(&scope, syntax, *quantity);
+    work->named = NULL;
     if (*quantity)
         return term_finite(work->model, formula_fit(&scope, syntax, term, sort_of(*quantity), "the port"));
     if (term)

@@ -18,7 +18,7 @@ typedef struct Work {
     const Job *job;             /* or NULL */
     const char *owner;          /* to which windows with no length belong */
     const char *only_constants; /* the key that takes nothing else, or NULL */
-    bool no_chance;
+    bool no_chance, is_criterion;
     bool in_call;     /* what it needs matters only if it is called */
     bool has_process; /* even if `job` is NULL */
     bool after_module;
@@ -121,6 +121,9 @@ const Term *constant_read(Model *model, TreeObject *object, const Node *node, co
 void warn_of_calendar_rate(Model *model, Location where, const Unit *unit);
 /* `sort` is what the syntax is compared with or given to. */
 void warn_of_bare_number(const Scope *scope, const Syntax *syntax, Sort sort);
+void warn_of_unseen_initial(const Scope *scope, const Syntax *window, const Resource *resource);
+void warn_of_estimate(const Scope *scope, const Syntax *name, const Resource *output);
+void warn_of_unsure_scale(const Scope *scope, const Syntax *syntax, const Quantity *given);
 void warn_of_sum(const Scope *scope, const Syntax *sum, const Term *a, const Term *b);
 
 /* formula_sets.c */

@@ -65,8 +65,10 @@ static const Term *present_value(const Scope *scope, const Syntax *syntax, Varia
     if (!formula_may_vary(scope, syntax))
         return NULL;
     const Term *staged = formula_staged(work, NULL, variable);
-    if (staged)
+    if (staged) {
+        warn_of_estimate(scope, syntax, resource_at(model, variable->id));
         return staged;
+    }
     if (resource_at(model, variable->id)->supply >= SUPPLY_TIMED)
         g_array_append_val(work->needs, variable->id);
     Term *term = term_new(model, TERM_LOAD, sort_of(variable->quantity));
@@ -82,6 +84,8 @@ const Term *formula_resource(const Scope *scope, const Syntax *syntax, Variable 
     g_array_append_val(scope->work->reads, variable->id);
     if (scope->work->named)
         g_ptr_array_add(scope->work->named, (void *)named->quantity);
+    if (scope->lag)
+        resource_at(model, variable->id)->lagged = true;
     if (variable_is_constant(variable))
         return formula_through_alias(model, named, constant_resource(scope, variable));
     if (scope->lag)

@@ -42,7 +42,6 @@ static void note_lag(const Scope *scope, const Syntax *syntax, const Variable *n
     Model *model = scope_model(scope);
     Resource *resource = resource_at(model, named->target->id);
     note_read(scope, named);
-    named->target->lagged = true;
     bool own = false;
     for (uint32_t i = 0; scope->work->job && i < resource->producers.count; i++)
         own |= resource->producers.items[i] == scope->work->job->id;
@@ -92,6 +91,7 @@ const Term *function_prev(const Scope *scope, const Syntax *call, const ValueTyp
     if (!term_is_constant(depth) || n != floor(n) || n < 1 || n > MOST_DEPTH)
         return formula_error(scope, call->arguments[1],
                              "the count of 'prev' must be a constant whole number from 1 to %d", MOST_DEPTH);
+    resource_at(model, named->target->id)->lagged = true;
     if (variable_is_constant(named->target))
         return formula_resource(scope, call->arguments[0], named);
     if (named->target->spec->shared) {
@@ -147,10 +147,13 @@ const Term *function_ago(const Scope *scope, const Syntax *call, const ValueType
     return formula_term(&past, call->arguments[0], expected);
 }
 
-/* In SI units, so that a changed model still knows the window when the resource has another unit. */
+/* In SI units, and as words, so that a changed model still knows the window when the resource has another unit or
+ * order. */
 static void spell_constants(const Term *term, GString *key) {
     if (term->kind == TERM_CONSTANT && term->sort.kind == VALUE_NUMBER && term->sort.unit)
         g_string_append_printf(key, " %.15g", unit_to_si(term->operand.number, term->sort.unit));
+    else if (term->kind == TERM_CONSTANT && term->sort.category)
+        g_string_append_printf(key, " %s", term->sort.category->words[(size_t)term->operand.number]);
     else if (term->kind == TERM_CONSTANT)
         g_string_append_printf(key, " %.17g", term->operand.number);
     else if (term->kind == TERM_LOAD)
@@ -192,7 +195,11 @@ static const Term *add_window(const Scope *scope, const Syntax *call, Variable *
                     ? arena_printf(model->lowering->scratch, "%s %s%s", kinds[trail.kind],
                                    duration_format(trail.length, length), test)
                     : arena_printf(model->lowering->scratch, "%s for '%s'%s", kinds[trail.kind], work->owner, test);
+    const char *text = arena_text(model->lowering->scratch, scope->node->text + call->offset, call->length);
+    trail.text = array_share(model, text, call->length + 1);
     note_read(scope, named);
+    if (work->is_criterion && call->count == 1)
+        warn_of_unseen_initial(scope, call, resource);
     if (resource->answerable || (resource->supply == SUPPLY_TIMED && isnan(resource->initial)))
         keep_up(work, resource);
     int function = call->function->code;

@@ -36,7 +36,7 @@ struct Variable {
     const Quantity *quantity; /* as it is read under this name */
     uint32_t id;
     VariableState linking, valuing;
-    bool produced, drawn, lagged;
+    bool produced, drawn;
     double value;                         /* the constant or `initial`; for this replicate if it is drawn */
     const struct Proportion *proportions; /* the added terms of its formula that are a constant times a resource */
 };
@@ -169,7 +169,7 @@ void criteria_compile(Model *model);
 void resources_record(Model *model);
 void watchers_connect(Model *model);
 /* Of a timed process. */
-bool process_is_surely_due(const Plan *plan, const Process *process, Time time);
+bool process_is_surely_due(const Model *model, const Process *process, Time time);
 void cycles_check(Model *model);
 void warnings_check(Model *model);
 

@@ -319,6 +319,7 @@ static void compile_step(Model *model, Job *job, uint32_t index, Step *step) {
     step->reads = ids_from(model, build.work.reads);
     step->parts = array_share(model, parts->len ? parts->data : "", parts->len * sizeof(Part));
     step->part_count = parts->len;
+    step->reads_dt = build.work.reads_dt || step->module;
     /* What a module, a rule or a query does with the time cannot be seen from here. */
     draft->reads_clock = build.work.reads_clock || draft->kind > EXECUTOR_FORMULAS;
     draft->reads_hour = build.work.reads_hour;

@@ -30,6 +30,11 @@ void track_compile_conditions(StepBuild *build, uint32_t index);
 void track_compile_next(StepBuild *build, uint32_t index);
 
 /* warnings.c */
+enum { MOST_LOOKS_UPSTREAM = 200 }; /* for one warning */
+/* Zero unless it is an `every` process. */
+Duration job_period(const Model *model, const Job *job);
+/* Whether a value takes the place of the `initial` at `start`. */
+bool resource_is_written_at_start(const Model *model, const Resource *resource);
 void warn_of_formula(StepBuild *build, const Target *target, const Term *term);
 void warn_of_rate(StepBuild *build, const Term *rate, const Term *period);
 

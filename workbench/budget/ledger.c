@@ -116,7 +116,7 @@ static void post_rows(void *context, Time now, const Row *rows, size_t count) {
         if (!account_has_step_from(stock->account, now)) {
             double gain = convert_gain(stock, run_read(run, plan->resources[stock->id].flow).value);
             account_begin_step(stock->account,
-                               (AccountStep){now, run_step_end(run, stock->id), amount_of(clerk, stock), gain});
+                               (AccountStep){now, run_stock_step_end(run, stock->id), amount_of(clerk, stock), gain});
         }
         account_enter(stock->account, posting.term, convert_gain(stock, rows[i].value));
     }
@@ -133,7 +133,7 @@ static void take_up_stock(const Clerk *clerk, Stock *stock, Time from) {
         !units.convert(units.context, there->type->unit, stock->resource->type->unit, &stock->conversion))
         stock->id = NO_ID;
     else if (goes_on)
-        account_move_step_end(stock->account, run_step_end(replay->run, stock->id));
+        account_move_step_end(stock->account, run_stock_step_end(replay->run, stock->id));
     else
         account_restart(stock->account, from, amount_of(clerk, stock));
 }

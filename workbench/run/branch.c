@@ -1,92 +1,14 @@
 #include "workbench/run/branch.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/excerpt.h"
-#include "kernel/snapshot.h"
 #include "workbench/describe.h"
 #include "workbench/run/amendment.h"
-
-enum { CARRY_KINDS = CARRY_DROPPED + 1, KEPT_SHOWN = 12, CHANGES_SHOWN = 50 };
-
-/* What became of the old run's elements. */
-typedef struct {
-    UnitConverter units;
-    const Model *model;
-    char *const *settings; /* the new ones */
-    GString *lists[CARRY_KINDS];
-    size_t counts[CARRY_KINDS];
-} Inventory;
-
-static size_t most_shown(Carry carry) { return carry == CARRY_KEPT ? KEPT_SHOWN : CHANGES_SHOWN; }
-
-static bool convert_unit(void *context, const char *from, const char *to, Conversion *conversion) {
-    const Inventory *inventory = context;
-    return inventory->units.convert(inventory->units.context, from, to, conversion);
-}
-
-static void warn_of_idle_setting(const Inventory *inventory, const char *path) {
-    for (char *const *setting = inventory->settings; setting && *setting; setting++) {
-        g_autofree char *name = g_strstrip(g_strndup(*setting, strcspn(*setting, "=")));
-        uint32_t id = model_find_resource(inventory->model, name);
-        if (id != NO_ID && g_str_equal(inventory->model->plan.resources[id].path, path))
-            command_warn("--set %s gives only an initial value; '%s' goes on from the value that it has", *setting,
-                         path);
-    }
-}
-
-static void list_element(void *context, Carry carry, const char *what, const char *path, const char *detail) {
-    Inventory *inventory = context;
-    if (g_str_equal(what, "resource") && (carry == CARRY_CONVERTED || (carry == CARRY_KEPT && !*detail)))
-        warn_of_idle_setting(inventory, path);
-    if (inventory->counts[carry]++ >= most_shown(carry))
-        return;
-    g_autofree char *line = g_strdup_printf("%s %s%s%s", what, path, *detail ? ": " : "", detail);
-    g_string_append(inventory->lists[carry], "    ");
-    excerpt_append_text(inventory->lists[carry], line);
-    g_string_append_c(inventory->lists[carry], '\n');
-}
-
-static void print_inventory(const Inventory *inventory, const StoredRun *run) {
-    static const char *const headings[] = {[CARRY_KEPT] = "carried over",
-                                           [CARRY_CONVERTED] = "converted",
-                                           [CARRY_CHANGED] = "changed",
-                                           [CARRY_ADDED] = "added",
-                                           [CARRY_DROPPED] = "dropped"};
-    char time[TIME_TEXT_SIZE];
-    fprintf(stderr, "run %" PRId64 " takes over from run %" PRId64 " at %s\n", run->number, run->parent,
-            time_format(run->branched, time));
-    for (Carry carry = 0; carry < (Carry)CARRY_KINDS; carry++) {
-        size_t count = inventory->counts[carry];
-        if (count > 0)
-            fprintf(stderr, "  %s:\n%s", headings[carry], inventory->lists[carry]->str);
-        if (count > most_shown(carry))
-            fprintf(stderr, "    and %zu more\n", count - most_shown(carry));
-    }
-}
-
-static ExitStatus take_over(Replay *replay, const Request *request, GBytes *state) {
-    Inventory inventory = {describe_units(replay->loaded.model), replay->loaded.model, .settings = request->settings};
-    for (size_t i = 0; i < CARRY_KINDS; i++)
-        inventory.lists[i] = g_string_new(NULL);
-    replay_restart(replay);
-    Takeover takeover = {&inventory, convert_unit, list_element};
-    bool moved = snapshot_load(replay->run, g_bytes_get_data(state, NULL), g_bytes_get_size(state), &takeover);
-    if (moved)
-        print_inventory(&inventory, &replay->stored);
-    for (size_t i = 0; i < CARRY_KINDS; i++)
-        g_string_free(inventory.lists[i], true);
-    if (moved)
-        return session_save_state(replay);
-    return command_fail(STATUS_BAD_INPUT, "run %" PRId64 " cannot go on with the changed model: %s",
-                        replay->stored.parent, run_failure(replay->run));
-}
+#include "workbench/run/legacy.h"
 
 /* On a failure the transaction is left open, and closing the store gives it up. */
 static ExitStatus add_branch(Replay **replay, const Request *request, Loaded *loaded, const GArray *answers,
-                             GBytes *state) {
+                             const Legacy *legacy) {
     Store *store = (*replay)->store;
     Worker *worker = (*replay)->worker;
     int64_t parent = (*replay)->stored.number;
@@ -105,7 +27,7 @@ static ExitStatus add_branch(Replay **replay, const Request *request, Loaded *lo
     if (!(*replay = replay_adopt(store, worker, &stored, loaded)))
         return STATUS_FAILED;
     ExitStatus status = session_add_answers(*replay, (const Answer *)answers->data, answers->len);
-    if (status != STATUS_DONE || (status = take_over(*replay, request, state)) != STATUS_DONE)
+    if (status != STATUS_DONE || (status = legacy_hand_over(legacy, *replay, request->settings)) != STATUS_DONE)
         return status;
     if (!store_commit(store))
         return command_fail_store(STATUS_FAILED, store);
@@ -140,13 +62,11 @@ static ExitStatus branch_to(Replay **replay, const Request *request, Loaded *loa
     ExitStatus status = replay_catch_up(old);
     if (status != STATUS_DONE)
         return status;
-    size_t size;
-    void *bytes = snapshot_save(old->run, &size);
-    if (!bytes)
+    g_autoptr(Legacy) legacy = legacy_new(old, &loaded->model->plan);
+    if (!legacy)
         return command_fail(STATUS_FAILED, "%s", run_failure(old->run));
-    g_autoptr(GBytes) state = g_bytes_new_with_free_func(bytes, size, free, bytes);
     worker_defer_interrupts(old->worker);
-    status = add_branch(replay, request, loaded, answers, state);
+    status = add_branch(replay, request, loaded, answers, legacy);
     if (status != STATUS_DONE || !*replay)
         return status;
     *request->under_way = (*replay)->stored.number;

@@ -56,13 +56,14 @@ static void append_expectation(GString *out, const Resource *resource) {
         g_string_append_printf(out, "; it lasts %s\n", duration_format(lasts, text));
 }
 
-static void append_last_value(GString *out, const ValueType *type, Reading last) {
+static void append_last_value(GString *out, const ValueType *type, Reading last, Time missing_at) {
     char value[VALUE_TEXT_SIZE], time[TIME_TEXT_SIZE];
     if (last.origin == ORIGIN_NONE)
         g_string_append(out, "  last known value: none\n");
     else
-        g_string_append_printf(out, "  last known value: %s%s%s, from %s\n", value_format(type, last.value, value),
-                               *type->unit ? " " : "", type->unit,
+        g_string_append_printf(out, "  %s: %s%s%s, from %s\n",
+                               last.written > missing_at ? "latest value, after the gap" : "last known value",
+                               value_format(type, last.value, value), *type->unit ? " " : "", type->unit,
                                last.written == TIME_NONE ? "initial" : time_format(last.written, time));
 }
 
@@ -79,7 +80,7 @@ void pause_print(const Replay *replay) {
     }
     append_chain(out, replay->plan, pause);
     append_expectation(out, missing);
-    append_last_value(out, missing->type, run_read(replay->run, pause.chain[0].resource));
+    append_last_value(out, missing->type, run_read(replay->run, pause.chain[0].resource), pause.time);
     fputs(out->str, stderr);
 }
 
