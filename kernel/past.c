@@ -49,29 +49,26 @@ double service_lag(Machine *machine, Operand operand, const double *arguments) {
                 past.empty ? run->initials[trail->resource] : past.value);
 }
 
-double service_total(Machine *machine, Operand operand, const double *arguments) {
-    (void)arguments;
-    Run *run = machine_run(machine);
-    const Trail *trail = &run->plan->trails[operand.index];
-    Recollection past = trail_window(trail, &run->trails[operand.index], machine->now);
+/* The witness hears the mean in either case, since the unit of a total is the formula's affair. */
+static inline double integrate(Run *run, uint32_t id, const char *function, bool gives_mean) {
+    const Trail *trail = &run->plan->trails[id];
+    Time now = run->machine.now;
+    Recollection past = trail_window(trail, &run->trails[id], now);
     if (past.hole != TIME_NEVER)
         return service_need(run, trail->resource, past.hole);
-    /* The witness hears the mean, since the unit of a total is the formula's affair. */
-    told(run, trail, "total", past.empty ? machine->now : past.from,
-         past.empty ? 0 : past.value / (double)(machine->now - past.from));
-    return past.value;
+    double mean = past.empty ? 0 : past.value / (double)(now - past.from);
+    told(run, trail, function, past.empty ? now : past.from, mean);
+    return gives_mean ? mean : past.value;
+}
+
+double service_total(Machine *machine, Operand operand, const double *arguments) {
+    (void)arguments;
+    return integrate(machine_run(machine), operand.index, "total", false);
 }
 
 double service_share(Machine *machine, Operand operand, const double *arguments) {
     (void)arguments;
-    Run *run = machine_run(machine);
-    const Trail *trail = &run->plan->trails[operand.index];
-    Recollection past = trail_window(trail, &run->trails[operand.index], machine->now);
-    if (past.hole != TIME_NEVER)
-        return service_need(run, trail->resource, past.hole);
-    if (past.empty)
-        return told(run, trail, "share", machine->now, 0);
-    return told(run, trail, "share", past.from, past.value / (double)(machine->now - past.from));
+    return integrate(machine_run(machine), operand.index, "share", true);
 }
 
 static double without_past(Run *run, uint32_t resource, double staged) {
