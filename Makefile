@@ -6,7 +6,7 @@ WERROR ?= -Werror
 FOLDERS = kernel base gis db expert model workbench
 SHIPPED = library rules examples
 PACKAGES = glib-2.0 gio-2.0 yaml-0.1 sqlite3 libpq jansson geos
-PLUGIN_PACKAGES = gdal proj glib-2.0 geos
+PLUGIN_PACKAGES = gdal proj glib-2.0 geos jansson
 
 pkg-config = $(shell pkg-config $(1) 2>/dev/null)
 LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=off -I. -Iinclude -I$(BUILD) \

@@ -12,11 +12,10 @@ void RegisterOGRGeoJSON(void);
 void RegisterOGRGeoPackage(void);
 void RegisterOGRShape(void);
 
-enum { CELL_SIZE = 64, MOST_CELLS = 200000000, MOST_WKB_BYTES = 1 << 30, UTC_FLAG = 100 };
+enum { MOST_CELLS = 200000000, MOST_WKB_BYTES = 1 << 30, UTC_FLAG = 100 };
 #define DEGREES_AN_ARC_STEP 1.0
 
-/* The fewest digits that read back as the same number. */
-static const char *number_text(double number, bool single, char text[CELL_SIZE]) {
+const char *features_number_text(double number, bool single, char text[CELL_SIZE]) {
     for (int digits = single ? 6 : 15; digits <= 17; digits++) {
         g_snprintf(text, CELL_SIZE, "%.*g", digits, number);
         double back = g_ascii_strtod(text, NULL);
@@ -50,7 +49,7 @@ static const char *cell_text(OGRFeatureH feature, int field, char text[CELL_SIZE
     if (!OGR_F_IsFieldSetAndNotNull(feature, field))
         return "";
     if (type == OFTReal)
-        return number_text(OGR_F_GetFieldAsDouble(feature, field), subtype == OFSTFloat32, text);
+        return features_number_text(OGR_F_GetFieldAsDouble(feature, field), subtype == OFSTFloat32, text);
     if (type == OFTDate || type == OFTDateTime)
         return date_text(feature, field, type == OFTDateTime, text);
     if (type == OFTInteger && subtype == OFSTBoolean)
@@ -92,7 +91,7 @@ static bool has_room_for(const LayerContent *content, int64_t features, char **w
     return false;
 }
 
-static bool add_feature(LayerContent *content, OGRFeatureH feature, char **why) {
+static bool add_fields(LayerContent *content, OGRFeatureH feature, char **why) {
     char text[CELL_SIZE];
     int fields = OGR_F_GetFieldCount(feature);
     for (int field = 0; field < fields; field++)
@@ -102,13 +101,14 @@ static bool add_feature(LayerContent *content, OGRFeatureH feature, char **why) 
         g_snprintf(text, sizeof text, "%lld", OGR_F_GetFID(feature));
         g_ptr_array_add(content->cells, g_string_chunk_insert(content->texts, text));
     }
-    add_geometry(content, OGR_F_GetGeometryRef(feature));
-    return has_room_for(content, content->wkb_ends->len, why);
+    return true;
 }
+
+static bool is_geojson(const LayerRequest *request) { return g_str_equal(request->driver, "GeoJSON"); }
 
 /* The pattern's first group where it first fits a GeoJSON file, to g_free(); otherwise NULL. */
 static char *find_in_geojson(const LayerRequest *request, const char *pattern) {
-    if (!g_str_equal(request->driver, "GeoJSON"))
+    if (!is_geojson(request))
         return NULL;
     gsize size = 0;
     const char *text = g_bytes_get_data(request->files[0].bytes, &size);
@@ -117,15 +117,13 @@ static char *find_in_geojson(const LayerRequest *request, const char *pattern) {
     return g_regex_match_full(regex, text, (gssize)size, 0, 0, &match, NULL) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-/* A GeoPackage's key and a GeoJSON feature's whole `id` are columns to their users, but no fields to GDAL: they come
- * last. */
-static bool add_columns(LayerContent *content, OGRLayerH layer, const LayerRequest *request, char **why) {
+/* A GeoPackage's key is a column to its users, but no field to GDAL: it comes last. */
+static bool add_columns(LayerContent *content, OGRLayerH layer, char **why) {
     OGRFeatureDefnH definition = OGR_L_GetLayerDefn(layer);
     for (int field = 0; field < OGR_FD_GetFieldCount(definition); field++)
         if (!add_text(content, content->columns, OGR_Fld_GetNameRef(OGR_FD_GetFieldDefn(definition, field)), why))
             return false;
-    g_autofree char *id = find_in_geojson(request, "\"(id)\"\\s*:\\s*\\d");
-    const char *key = id ? id : OGR_L_GetFIDColumn(layer);
+    const char *key = OGR_L_GetFIDColumn(layer);
     return !key[0] || OGR_FD_GetFieldIndex(definition, key) >= 0 || add_text(content, content->columns, key, why);
 }
 
@@ -153,18 +151,30 @@ static const char *unknown_crs_name(const LayerRequest *request, GStringChunk *t
     return g_string_chunk_insert(texts, valid);
 }
 
+/* GDAL keeps no text of a file that is one geometry, or one feature with no `type`. */
+static const char *json_of(OGRFeatureH feature, const LayerRequest *request) {
+    const char *json = OGR_F_GetNativeData(feature);
+    return json ? json : strchrnul(g_bytes_get_data(request->files[0].bytes, NULL), '{');
+}
+
 static bool read_layer(OGRLayerH layer, const LayerRequest *request, LayerContent *content, char **why) {
     content->crs = crs_text(OGR_L_GetSpatialRef(layer), content->texts);
     bool is_default = g_strcmp0(content->crs, "EPSG:4326") == 0 || g_strcmp0(content->crs, "EPSG:4979") == 0;
     const char *unknown = is_default ? unknown_crs_name(request, content->texts) : NULL;
     content->crs = unknown ? unknown : content->crs;
+    g_autoptr(Properties) properties = is_geojson(request) ? properties_new(content) : NULL;
     /* The count that a file states spares reading it, but may be too low. */
-    bool good =
-        add_columns(content, layer, request, why) && has_room_for(content, OGR_L_GetFeatureCount(layer, TRUE), why);
+    int64_t stated = OGR_L_GetFeatureCount(layer, TRUE);
+    bool good = (properties || add_columns(content, layer, why)) && has_room_for(content, stated, why);
     for (OGRFeatureH feature; good && (feature = OGR_L_GetNextFeature(layer));) {
-        good = add_feature(content, feature, why);
+        add_geometry(content, OGR_F_GetGeometryRef(feature));
+        good = (properties ? properties_add(properties, json_of(feature, request), why)
+                           : add_fields(content, feature, why)) &&
+               has_room_for(content, MAX(stated, content->wkb_ends->len), why);
         OGR_F_Destroy(feature);
     }
+    if (good && properties)
+        properties_lay_out(properties);
     return good;
 }
 
@@ -206,21 +216,32 @@ static GDALDatasetH open_dataset(Visit *visit, const LayerRequest *request) {
             visit_lend(visit, request->files[i].extension, request->files[i].bytes);
     /* A driver passes over an option marked @ that it does not know. */
     g_autofree char *encoding = request->encoding ? g_strconcat("@ENCODING=", request->encoding, NULL) : NULL;
-    const char *const options[] = {"@DATE_AS_STRING=YES", "@IMMUTABLE=YES", encoding, NULL};
+    const char *const options[] = {"@NATIVE_DATA=YES", "@IMMUTABLE=YES", encoding, NULL};
     return GDALOpenEx(path, GDAL_OF_VECTOR | GDAL_OF_READONLY, (const char *const[]){request->driver, NULL}, options,
                       NULL);
+}
+
+static char *describe_foreign(const LayerRequest *request) {
+    g_autofree char *lead = find_in_geojson(request, "\\A((?:\\xEF\\xBB\\xBF)?+\\s*+)[^{]");
+    if (!lead)
+        return g_strdup_printf("it is not in the %s format", request->driver);
+    size_t line = 1;
+    for (const char *at = lead; *at; at++)
+        line += *at == '\n';
+    return g_strdup_printf(
+        "it is not in the GeoJSON format: line %zu does not start with '{', and JSON has no comments", line);
 }
 
 bool features_read(const LayerRequest *request, LayerContent *content, char **why) {
     Visit visit;
     visit_begin(&visit);
+    CPLSetThreadLocalConfigOption("ATTRIBUTES_SKIP", "YES"); /* of GeoJSON, which properties.c reads */
     GDALDatasetH dataset = open_dataset(&visit, request);
     OGRLayerH layer = dataset ? choose_layer(dataset, request, why) : NULL;
     /* GDAL goes on past a damaged feature, so any error of its own spoils the layer. */
     bool good = layer && read_layer(layer, request, content, why) && !visit.error;
     if (!good && !*why)
-        *why = visit.error ? g_steal_pointer(&visit.error)
-                           : g_strdup_printf("it is not in the %s format", request->driver);
+        *why = visit.error ? g_steal_pointer(&visit.error) : describe_foreign(request);
     if (dataset)
         GDALClose(dataset);
     visit_end(&visit);

@@ -11,6 +11,20 @@ void projection_free(Projection *projection);
 bool projection_apply(Projection *projection, bool to_lonlat, Position *position);
 bool features_read(const LayerRequest *request, LayerContent *content, char **why);
 
+enum { CELL_SIZE = 64 };
+/* The fewest digits that read back as the same number. */
+const char *features_number_text(double number, bool single, char text[CELL_SIZE]);
+
+/* Gathers the columns and cells of a GeoJSON layer. */
+typedef struct Properties Properties;
+Properties *properties_new(LayerContent *content);
+/* Takes the JSON of the next feature. */
+bool properties_add(Properties *properties, const char *feature, char **why);
+/* Fills the content's cells, after the last feature. */
+void properties_lay_out(Properties *properties);
+void properties_free(Properties *properties);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Properties, properties_free)
+
 /* While a visit lasts GDAL prints nothing and fetches nothing, and finds the files that it is lent in memory. No name
  * that a user wrote ever reaches it as a path. */
 typedef struct {
