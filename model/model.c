@@ -111,6 +111,14 @@ static void seal(Model *model) {
     lowering->sealed = true;
 }
 
+static void read_unused_tables(Model *model) {
+    for (uint32_t i = 0; i < model->tree.objects.count; i++) {
+        TreeObject *object = model->tree.objects.items[i];
+        for (uint32_t table = 0; table < object->tables.count; table++)
+            table_of(model, object, &object->tables.items[table]);
+    }
+}
+
 static void lower(Model *model, size_t earlier_errors) {
     resources_list(model);
     processes_declare(model);
@@ -121,6 +129,8 @@ static void lower(Model *model, size_t earlier_errors) {
     resources_record(model);
     steps_compile(model);
     criteria_compile(model);
+    if (model->options.thorough)
+        read_unused_tables(model);
     if (diagnostics_error_count(model->diagnostics) == earlier_errors)
         watchers_connect(model);
     seal(model);
