@@ -1,5 +1,7 @@
 /* situ report */
 #include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -50,6 +52,21 @@ static bool is_same_file(const char *a, const char *b) {
            first.st_ino == second.st_ino;
 }
 
+static bool is_page(const char *path) {
+    return g_regex_match_simple("\\.html?$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+/* The file that writing to `output` would replace, unless it is a page; to g_free(). */
+static char *file_to_keep(const char *output) {
+    if (!g_file_test(output, G_FILE_TEST_IS_REGULAR) ||
+        g_regex_match_simple("^/(dev/stdout$|dev/fd/|proc/)", output, G_REGEX_RAW, 0))
+        return NULL;
+    if (!is_page(output))
+        return g_strdup(output);
+    char target[PATH_MAX];
+    return realpath(output, target) && !is_page(target) ? g_strdup(target) : NULL;
+}
+
 static char *default_output(const char *store) {
     size_t length = strlen(store) - (g_str_has_suffix(store, ".gpkg") ? strlen(".gpkg") : 0);
     return g_strdup_printf("%.*s.html", (int)length, store);
@@ -58,10 +75,10 @@ static char *default_output(const char *store) {
 static ExitStatus make_report(char *const *operands, const GArray *numbers, const char *output, bool budgets) {
     if (is_same_file(operands[0], output) || g_str_has_suffix(output, ".gpkg"))
         return command_fail(STATUS_BAD_INPUT, "%s names a store: give -o a name that ends in .html", output);
-    if (g_file_test(output, G_FILE_TEST_IS_REGULAR) &&
-        !g_regex_match_simple("^/(dev/stdout$|dev/fd/|proc/)", output, G_REGEX_RAW, 0) &&
-        !g_regex_match_simple("\\.html?$", output, G_REGEX_CASELESS | G_REGEX_RAW, 0))
-        return command_fail(STATUS_BAD_INPUT, "%s would be lost: give -o a name that ends in .html", output);
+    g_autofree char *lost = file_to_keep(output);
+    if (lost)
+        return command_fail(STATUS_BAD_INPUT, "%s would be lost: give -o a name that ends in .html%s", lost,
+                            g_file_test(output, G_FILE_TEST_IS_SYMLINK) ? ", and is no link to it" : "");
     Store *store = command_open_store(operands[0], STORE_READ);
     if (!store)
         return STATUS_BAD_INPUT;
