@@ -147,6 +147,9 @@ void diagnostics_suggest(Diagnostics *diagnostics, const char *word, const char 
     const char *nearest = last && !*last->suggestion ? words_nearest(word, candidates, count) : NULL;
     if (nearest)
         last->suggestion = arena_printf(diagnostics->arena, "; did you mean '%s'?", keep_text(diagnostics, nearest));
+    if (nearest && words_alike(word, nearest))
+        diagnostics_hint(diagnostics,
+                         "they look alike, but one stores an accent apart from its letter: copy one over the other");
 }
 
 void diagnostics_hint(Diagnostics *diagnostics, const char *format, ...) {

@@ -109,3 +109,5 @@ Location excerpt_locate(const char *path, const char *text, const char *byte) {
     where.column += (uint32_t)g_utf8_strlen(line, byte - line);
     return where;
 }
+
+bool excerpt_is_database(const char *bytes) { return g_strcmp0(bytes, "SQLite format 3") == 0; }

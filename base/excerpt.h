@@ -14,5 +14,7 @@ void excerpt_append_line(GString *out, GBytes *file, Location where);
 
 /* The place of a byte in a file's text, which is UTF-8 up to that byte. */
 Location excerpt_locate(const char *path, const char *text, const char *byte);
+/* Whether a file's bytes, which may be NULL, start as SQLite's do. */
+bool excerpt_is_database(const char *bytes);
 
 #endif

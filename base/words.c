@@ -85,10 +85,29 @@ const char *words_nearest(const char *word, const char *const *candidates, size_
     const char *nearest = NULL;
     int slips = MIN((typed.length + 1) / 3, MOST_SLIPS);
     for (size_t i = 0; i < count && slips >= 0; i++) {
+        if (candidates[i] && strcmp(candidates[i], word) != 0 && words_alike(word, candidates[i]))
+            return candidates[i];
         if (!candidates[i] || strcmp(candidates[i], word) == 0 || !spell(candidates[i], typed.length + slips, &meant))
             continue;
         for (; slips >= 0 && within_slips(&typed, 0, &meant, 0, slips); slips--)
             nearest = candidates[i];
     }
     return nearest;
+}
+
+char *words_fold(const char *text) {
+    if (g_str_is_ascii(text))
+        return g_ascii_strdown(text, -1);
+    g_autofree char *lower = g_utf8_casefold(text, -1);
+    return g_utf8_normalize(lower, -1, G_NORMALIZE_NFC);
+}
+
+bool words_alike(const char *a, const char *b) {
+    if (strcmp(a, b) == 0)
+        return true;
+    if (g_str_is_ascii(a) || g_str_is_ascii(b) || !g_utf8_validate(a, -1, NULL) || !g_utf8_validate(b, -1, NULL))
+        return false;
+    g_autofree char *first = g_utf8_normalize(a, -1, G_NORMALIZE_NFC),
+                    *second = g_utf8_normalize(b, -1, G_NORMALIZE_NFC);
+    return strcmp(first, second) == 0;
 }

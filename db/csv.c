@@ -9,6 +9,7 @@ typedef struct {
     Grid *grid;
     CsvPlace row_start;
     bool in_row;
+    bool opens_with_ditto; /* of a row that goes on past its first line */
 } Splitter;
 
 static CsvPlace after_line_end(const char *end, uint32_t line) {
@@ -52,6 +53,45 @@ static bool skip_comment(Grid *grid, CsvPlace place, size_t length, CsvExtent ex
     return true;
 }
 
+/* Whether a quote is alone in a cell of this line. */
+static bool has_ditto_mark(const char *line, char separator) {
+    const char ends[] = {separator, '\r', '\n', '\0'};
+    for (;; line++) {
+        line += strspn(line, " ");
+        if (*line == '"' && strchr(ends, line[1 + strspn(line + 1, " ")]))
+            return true;
+        line += strcspn(line, ends);
+        if (*line != separator)
+            return false;
+    }
+}
+
+/* Whether the line starts as the open row does: with numbers or dates in the same cells, and in one at least. */
+static bool starts_like_open_row(const Grid *grid, const char *line) {
+    const char ends[] = {grid->separator, '\r', '\n', '\0'};
+    bool has_number = false;
+    for (uint32_t i = grid_row(grid, grid_row_count(grid))->first_cell; i < grid->cells->len; i++) {
+        const char *above = grid->texts->str + g_array_index(grid->cells, uint32_t, i);
+        bool is_number = g_ascii_isdigit(line[strspn(line, " -")]);
+        size_t length = strcspn(line, ends);
+        if (line[length] != grid->separator || (length && *above && is_number != g_ascii_isdigit(above[*above == '-'])))
+            return false;
+        has_number |= is_number;
+        line += length + 1;
+    }
+    return has_number;
+}
+
+static void note_swallowed_row(Splitter *splitter, CsvPlace place) {
+    Grid *grid = splitter->grid;
+    if (place.line == splitter->row_start.line + 1)
+        splitter->opens_with_ditto = has_ditto_mark(splitter->row_start.at, grid->separator);
+    if (!grid->swallowed_line && grid_row_count(grid) &&
+        (starts_like_open_row(grid, place.at) ||
+         (splitter->opens_with_ditto && has_ditto_mark(place.at, grid->separator))))
+        grid->swallowed_line = place.line;
+}
+
 static bool feed(struct csv_parser *parser, Splitter *splitter, const char *text, size_t length) {
     return csv_parse(parser, text, length, end_cell, end_row, splitter) == length;
 }
@@ -68,7 +108,9 @@ uint32_t csv_split(Grid *grid, CsvPlace place, CsvExtent extent) {
         if (splitter.in_row || place.line == first_line || !skip_comment(grid, place, length, extent)) {
             /* A stray quote is harmless within a line, but must not swallow the rows that follow. */
             csv_set_opts(&parser, CSV_REPALL_NL | (splitter.in_row ? CSV_STRICT : 0));
-            if (!splitter.in_row)
+            if (splitter.in_row)
+                note_swallowed_row(&splitter, place);
+            else
                 splitter.row_start = place;
             splitter.in_row = true;
             if (!feed(&parser, &splitter, place.at, length) || !feed(&parser, &splitter, "\n", 1))

@@ -4,6 +4,7 @@
 
 #include "base/excerpt.h"
 #include "db/csv.h"
+#include "db/doubts.h"
 #include "db/number.h"
 
 enum { LINES_FOR_A_BETTER_HEADING = 30, MOST_UNIT_ROWS = 3 };
@@ -51,13 +52,16 @@ static GBytes *decode(Diagnostics *diagnostics, const char *path, GBytes *bytes,
     return NULL;
 }
 
-static bool check_text(Diagnostics *diagnostics, const char *path, GBytes *bytes) {
+static bool check_text(Diagnostics *diagnostics, const char *path, GBytes *bytes, Location where) {
     size_t size = 0;
     const char *text = g_bytes_get_data(bytes, &size), *bad = NULL;
     if (g_utf8_validate_len(text, size, &bad))
         return true;
+    if (excerpt_is_database(text))
+        return diagnostics_error(diagnostics, where, "%s is a store or another database, not a table", path);
     diagnostics_error(diagnostics, excerpt_locate(path, text, bad), "this is not UTF-8 text");
-    diagnostics_hint(diagnostics, "save it as UTF-8, or name its encoding: encoding: CP1252, CP1251 or UTF-16, say");
+    diagnostics_hint(diagnostics, "save it as UTF-8%s",
+                     where.file ? ", or name its encoding: encoding: CP1252, CP1251 or UTF-16, say" : "");
     return false;
 }
 
@@ -73,7 +77,7 @@ Delimited *delimited_new(Diagnostics *diagnostics, GridKind kind, const char *pa
     /* A sheet has no lines that its user would know. */
     g_autoptr(GBytes) shown = kind == GRID_SHEET ? g_bytes_new(NULL, 0) : g_bytes_ref(decoded);
     diagnostics_quote_from(diagnostics, path, shown);
-    if (!check_text(diagnostics, path, decoded))
+    if (!check_text(diagnostics, path, decoded, where))
         return NULL;
     const char *text = g_bytes_get_data(decoded, NULL);
     while (strncmp(text, "\ufeff", 3) == 0)
@@ -152,8 +156,32 @@ static int fit(const Grid *heading, Wanted wanted) {
     return (wide || has_index ? FIT_WIDE_ANY_CASE : FIT_ANY_CASE) + exact;
 }
 
+static bool is_comment(const Candidate *candidate) { return *grid_cell(candidate->heading, 0, 0) == '#'; }
+
+/* A comment that mentions the columns gives way to a line of words that has them too: to one that is too wide to be its
+ * row, or to the first under the comments if that has them in the same place. */
+static Candidate *pass_comment(Delimited *file, size_t index, Wanted wanted) {
+    Candidate *comment = candidate_at(file, index), *best = comment, *first = NULL;
+    while ((first = candidate_at(file, index)) && is_comment(first))
+        index++;
+    size_t column = grid_find_column(comment->heading, wanted.names[0], true);
+    for (Candidate *line = first; line && line->place.line <= first->place.line + LINES_FOR_A_BETTER_HEADING;
+         line = candidate_at(file, ++index)) {
+        const Grid *heading = line->heading;
+        if (best != comment && line->place.line > best->place.line)
+            break;
+        bool is_alike = best == comment && line->place.line == first->place.line &&
+                        grid_find_column(heading, wanted.names[0], true) == column;
+        if (fit(heading, wanted) >= FIT_WIDE_ANY_CASE && !is_comment(line) && !doubts_row_has_number(heading, 0) &&
+            (is_alike || heading->column_count > best->heading->column_count))
+            best = line;
+    }
+    return best;
+}
+
 static Candidate *find_heading(Delimited *file, Wanted wanted) {
     Candidate *best = NULL, *candidate = NULL;
+    size_t best_index = 0;
     int best_fit = FIT_NONE;
     for (size_t i = 0; (candidate = candidate_at(file, i)); i++) {
         uint32_t reach = best_fit == FIT_WIDE_EXACT ? 0 : LINES_FOR_A_BETTER_HEADING;
@@ -165,9 +193,10 @@ static Candidate *find_heading(Delimited *file, Wanted wanted) {
         if (its_fit > best_fit || (its_fit == best_fit && is_wider)) {
             best = candidate;
             best_fit = its_fit;
+            best_index = i;
         }
     }
-    return best;
+    return best && is_comment(best) ? pass_comment(file, best_index, wanted) : best;
 }
 
 static size_t count_words(const Grid *heading) {
@@ -222,55 +251,6 @@ static bool is_unit_row(const Grid *grid, size_t row, Wanted wanted) {
     return true;
 }
 
-/* Cells beyond the heading mean that the row's cells are not under their names. */
-static bool check_widths(const Grid *grid, Diagnostics *diagnostics) {
-    for (size_t row = 1; grid->kind == GRID_TEXT && row < grid_row_count(grid); row++) {
-        if (grid_cell_count(grid, row) <= grid->column_count)
-            continue;
-        diagnostics_error(diagnostics, grid_location(grid, row, grid->column_count),
-                          "this row has %zu cells, but the heading on line %u has %zu", grid_cell_count(grid, row),
-                          grid_row(grid, 0)->line, grid->column_count);
-        diagnostics_hint(diagnostics, "a cell that holds the separator%s must be in quotes",
-                         grid->separator == ',' ? ", as one with a decimal comma does," : "");
-        return false;
-    }
-    return true;
-}
-
-static bool is_digits(const char *text) { return *text && !text[strspn(text, "0123456789")]; }
-
-/* A heading that ends in a comma has room for the two halves of `1,5`. */
-static void warn_of_split_numbers(const Grid *grid, Diagnostics *diagnostics) {
-    size_t named = grid->column_count;
-    while (named > 1 && !*grid_heading(grid, named - 1))
-        named--;
-    for (size_t row = 1; grid->separator == ',' && named < grid->column_count && row < grid_row_count(grid); row++) {
-        const char *whole = grid_cell(grid, row, named - 1), *rest = grid_cell(grid, row, named);
-        if (!is_digits(whole + (*whole == '-')) || !is_digits(rest))
-            continue;
-        diagnostics_warning(diagnostics, grid_location(grid, row, named), "'%s' is under no name, and is not read",
-                            rest);
-        diagnostics_hint(diagnostics, "if %s,%s is one number, it must be in quotes", whole, rest);
-        return;
-    }
-}
-
-/* With one name to go by, a title such as `Parameter;flow` passes for the heading, and the heading for a row of units.
- */
-static bool check_one_heading(const Grid *grid, Diagnostics *diagnostics, Wanted wanted) {
-    size_t found = grid_find_column(grid, wanted.names[0], true);
-    for (size_t row = 1; wanted.count == 1 && row < grid->first_data_row; row++)
-        for (size_t column = 0; column < grid->column_count; column++)
-            if (column != found && g_ascii_strcasecmp(grid_cell(grid, row, column), wanted.names[0]) == 0) {
-                diagnostics_error(diagnostics, grid_location(grid, row, column),
-                                  "either this line or line %u may be the heading with '%s'", grid_row(grid, 0)->line,
-                                  wanted.names[0]);
-                diagnostics_hint(diagnostics, "name the column of dates with 'time' to settle it");
-                return false;
-            }
-    return true;
-}
-
 static Grid *split_whole(const Delimited *file, Diagnostics *diagnostics, const Candidate *candidate, Wanted wanted) {
     Grid *grid = new_grid(file, candidate->heading->separator);
     uint32_t open_line = csv_split(grid, candidate->place, wanted.named_rows ? CSV_NAMED_ROWS : CSV_ALL_ROWS);
@@ -279,15 +259,9 @@ static Grid *split_whole(const Delimited *file, Diagnostics *diagnostics, const 
     while (!open_line && grid->first_data_row < MIN(grid_row_count(grid), 1 + MOST_UNIT_ROWS) &&
            is_unit_row(grid, grid->first_data_row, wanted))
         grid->first_data_row++;
-    if (open_line || !check_one_heading(grid, diagnostics, wanted) || !check_widths(grid, diagnostics)) {
+    if (open_line || !doubts_check(grid, diagnostics, wanted)) {
         grid_free(grid);
         return NULL;
-    }
-    warn_of_split_numbers(grid, diagnostics);
-    if (grid->doubtful_line) {
-        diagnostics_warning(diagnostics, (Location){file->path, grid->doubtful_line, 1},
-                            "this row starts with #, so it is skipped");
-        diagnostics_hint(diagnostics, "take the # out of a name, or put a space after it in a comment");
     }
     return grid;
 }

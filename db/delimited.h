@@ -8,7 +8,8 @@
 typedef struct Delimited Delimited;
 
 /* `bytes` have a NUL after them. `encoding` is NULL for UTF-8. `path` outlives the result, and `where` is what named
- * it. A GRID_SHEET is a sheet that was written out with tabs. NULL after reporting. */
+ * it, with no file if that was the command line. A GRID_SHEET is a sheet that was written out with tabs. NULL after
+ * reporting. */
 Delimited *delimited_new(Diagnostics *diagnostics, GridKind kind, const char *path, GBytes *bytes, const char *encoding,
                          Location where);
 void delimited_free(Delimited *file);

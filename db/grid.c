@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/words.h"
 #include "db/rows.h"
 
 #define NO_BREAK_SPACE "\u00a0"
@@ -26,6 +27,7 @@ void grid_free(Grid *grid) {
         if (grid->columns[i].rows_by_text)
             g_hash_table_unref(grid->columns[i].rows_by_text);
     g_free(grid->columns);
+    g_clear_pointer(&grid->cell_starts, g_array_unref);
     g_string_free(grid->texts, TRUE);
     g_array_unref(grid->cells);
     g_array_unref(grid->rows);
@@ -105,7 +107,48 @@ size_t grid_find_column(const Grid *grid, const char *name, bool in_any_case) {
     return SIZE_MAX;
 }
 
-Location grid_location(const Grid *grid, size_t row, size_t column) {
+static size_t first_row_instead(const Grid *grid, size_t column, size_t other) {
+    size_t first = 0;
+    for (size_t row = grid->first_data_row; row < grid_row_count(grid); row++) {
+        if (*grid_cell(grid, row, other) && *grid_cell(grid, row, column))
+            return 0;
+        first = !first && *grid_cell(grid, row, other) ? row : first;
+    }
+    return first;
+}
+
+size_t grid_seek_twin(Grid *grid, size_t column, size_t *row) {
+    if (grid->columns[column].twin_sought)
+        return SIZE_MAX;
+    grid->columns[column].twin_sought = true;
+    g_autofree char *name = fold(grid_heading(grid, column));
+    bool has_namesake = GPOINTER_TO_SIZE(g_hash_table_lookup(grid->column_by_folded_name, name)) == GRID_AMBIGUOUS;
+    for (size_t other = 0; has_namesake && other < grid->column_count; other++) {
+        g_autofree char *other_name = fold(grid_heading(grid, other));
+        if (other != column && g_str_equal(name, other_name) && (*row = first_row_instead(grid, column, other)))
+            return other;
+    }
+    return SIZE_MAX;
+}
+
+/* The last is the line's end, for the cells that the line lacks. */
+static void locate_cells(Grid *grid, size_t row) {
+    GArray *starts =
+        grid->cell_starts ? g_array_set_size(grid->cell_starts, 0) : g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    bool quoted = false, between_cells = true;
+    uint32_t place = 1;
+    for (const char *at = grid->source + grid_row(grid, row)->offset; *at && *at != '\n' && *at != '\r';
+         at = g_utf8_next_char(at), place++) {
+        if (between_cells && *at != ' ')
+            g_array_append_val(starts, place);
+        quoted ^= *at == '"';
+        between_cells = (between_cells && *at == ' ') || (!quoted && *at == grid->separator);
+    }
+    grid->cell_starts = g_array_append_val(starts, place);
+    grid->located_row = row;
+}
+
+Location grid_location(Grid *grid, size_t row, size_t column) {
     if (!grid_has_lines(grid))
         return grid->where;
     Location where = {grid->origin, grid_row(grid, row)->line, 1};
@@ -113,25 +156,25 @@ Location grid_location(const Grid *grid, size_t row, size_t column) {
         where.column += (uint32_t)column;
         return where;
     }
-    bool quoted = false;
-    for (const char *at = grid->source + grid_row(grid, row)->offset; *at; at = g_utf8_next_char(at)) {
-        if ((column == 0 && *at != ' ') || *at == '\n' || *at == '\r')
-            break;
-        quoted ^= *at == '"';
-        column -= !quoted && *at == grid->separator;
-        where.column++;
-    }
+    if (!grid->cell_starts || grid->located_row != row)
+        locate_cells(grid, row);
+    where.column = g_array_index(grid->cell_starts, uint32_t, MIN(column, grid->cell_starts->len - 1));
     return where;
 }
 
 static GHashTable *index_rows(const Grid *grid, size_t column) {
-    GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+    GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    g_autoptr(GHashTable) by_spelling = g_hash_table_new(g_str_hash, g_str_equal); /* spares folding each row */
     for (uint32_t row = (uint32_t)grid->first_data_row; row < grid_row_count(grid); row++) {
         const char *cell = grid_cell(grid, row, column);
-        GArray *rows = g_hash_table_lookup(index, cell);
+        GArray *rows = g_hash_table_lookup(by_spelling, cell);
         if (!rows) {
-            rows = g_array_new(FALSE, FALSE, sizeof row);
-            g_hash_table_insert(index, (char *)cell, rows);
+            g_autofree char *folded = words_fold(cell);
+            if (!(rows = g_hash_table_lookup(index, folded))) {
+                rows = g_array_new(FALSE, FALSE, sizeof row);
+                g_hash_table_insert(index, g_steal_pointer(&folded), rows);
+            }
+            g_hash_table_insert(by_spelling, (char *)cell, rows);
         }
         g_array_append_val(rows, row);
     }
@@ -142,7 +185,8 @@ const GArray *grid_rows_with(Grid *grid, size_t column, const char *text) {
     GridColumn *facts = &grid->columns[column];
     if (!facts->rows_by_text)
         facts->rows_by_text = index_rows(grid, column);
-    return g_hash_table_lookup(facts->rows_by_text, text);
+    g_autofree char *folded = words_fold(text);
+    return g_hash_table_lookup(facts->rows_by_text, folded);
 }
 
 Grid *grid_from_answer(GBytes *answer, const char *origin, Location where) {

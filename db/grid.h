@@ -23,6 +23,7 @@ typedef struct {
     GHashTable *rows_by_text; /* of GArrays of uint32_t */
     unsigned clues[CLUE_KINDS];
     bool has_clues[CLUE_KINDS];
+    bool twin_sought;
 } GridColumn;
 
 typedef struct {
@@ -36,10 +37,15 @@ typedef struct {
     GArray *cells;  /* uint32_t offsets in `texts` */
     GArray *rows;   /* GridRow, with one more for the row that is being built */
     size_t first_data_row;
-    uint32_t doubtful_line; /* of the first comment that looks like a named row; or 0 */
+    uint32_t doubtful_line;  /* of the first comment that looks like a named row; or 0 */
+    uint32_t swallowed_line; /* the first within a quoted cell that looks like a row; or 0 */
     size_t column_count;
     GridColumn *columns;
     GHashTable *column_by_name, *column_by_folded_name;
+    unsigned decimal_clues; /* of all the columns */
+    bool has_decimal_clues;
+    size_t located_row;
+    GArray *cell_starts; /* uint32_t: where the cells of `located_row` are in its line; or NULL */
 } Grid;
 
 Grid *grid_new(GridKind kind, const char *origin);
@@ -69,8 +75,11 @@ static inline const char *grid_cell(const Grid *grid, size_t row, size_t column)
 const char *grid_heading(const Grid *grid, size_t column);
 /* SIZE_MAX if there is none, and GRID_AMBIGUOUS if there are several. */
 size_t grid_find_column(const Grid *grid, const char *name, bool in_any_case);
-Location grid_location(const Grid *grid, size_t row, size_t column);
-/* The data rows whose cell in the column is this text, as uint32_t; or NULL. */
+Location grid_location(Grid *grid, size_t row, size_t column);
+/* Another column whose name differs only in letter case, and that has values only in rows where this one has none: the
+ * first of them is `*row`. SIZE_MAX if there is none, or if it was sought before. */
+size_t grid_seek_twin(Grid *grid, size_t column, size_t *row);
+/* The data rows whose cell in the column is this text in any letter case, as uint32_t; or NULL. */
 const GArray *grid_rows_with(Grid *grid, size_t column, const char *text);
 
 #endif

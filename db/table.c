@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/words.h"
 #include "db/number.h"
 
 enum { MOST_LISTED_COLUMNS = 60 };
@@ -75,6 +76,13 @@ static void list_columns(const Table *table, Diagnostics *diagnostics, const cha
                          GRID_MOST_TITLE_LINES, GRID_MOST_TITLE_BYTES >> 20);
 }
 
+void table_warn_of_twin(const Table *table, Diagnostics *diagnostics, size_t column, Location where) {
+    size_t row = 0, twin = table->grid->kind == GRID_LAYER ? grid_seek_twin(table->grid, column, &row) : SIZE_MAX;
+    if (twin != SIZE_MAX)
+        diagnostics_warning(diagnostics, where, "feature %zu of %s has '%s' in place of '%s', and it is not read", row,
+                            table_origin(table), table_heading(table, twin), table_heading(table, column));
+}
+
 size_t table_need_column(const Table *table, Diagnostics *diagnostics, const char *name, Location where) {
     size_t column = grid_find_column(table->grid, name, true);
     if (column == GRID_AMBIGUOUS) {
@@ -84,6 +92,8 @@ size_t table_need_column(const Table *table, Diagnostics *diagnostics, const cha
     if (column == TABLE_NO_COLUMN) {
         diagnostics_error(diagnostics, where, "%s has no column '%s'", table_origin(table), name);
         list_columns(table, diagnostics, name);
+    } else {
+        table_warn_of_twin(table, diagnostics, column, where);
     }
     return column;
 }
@@ -125,10 +135,11 @@ static unsigned decimal_clues(const Table *table, size_t column) {
 }
 
 static bool any_column_has(const Table *table, unsigned clues) {
-    for (size_t i = 0; i < table_column_count(table); i++)
-        if (decimal_clues(table, i) & clues)
-            return true;
-    return false;
+    Grid *grid = table->grid;
+    for (size_t i = 0; !grid->has_decimal_clues && i < grid->column_count; i++)
+        grid->decimal_clues |= decimal_clues(table, i);
+    grid->has_decimal_clues = true;
+    return grid->decimal_clues & clues;
 }
 
 static char doubt_mark(const Table *table, Diagnostics *diagnostics, size_t column, NumberClue doubt, char guess) {
@@ -185,14 +196,25 @@ bool table_number(const Table *table, Diagnostics *diagnostics, size_t row, size
     return table_error(table, diagnostics, row, column, "'%s' in column '%s' is not a number", cell, heading);
 }
 
-static bool passes(const Grid *grid, size_t row, const TableFilter *filters, size_t count) {
+/* The first filter that keeps the row out; or NULL. */
+static const TableFilter *first_failed(const Grid *grid, size_t row, const TableFilter *filters, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (!g_str_equal(grid_cell(grid, row, filters[i].column), filters[i].text))
+        if (!words_alike(grid_cell(grid, row, filters[i].column), filters[i].text))
+            return &filters[i];
+    return NULL;
+}
+
+static bool passes_in_any_case(const Grid *grid, size_t row, const TableFilter *filters, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *cell = words_fold(grid_cell(grid, row, filters[i].column)),
+                        *text = words_fold(filters[i].text);
+        if (!g_str_equal(cell, text))
             return false;
+    }
     return true;
 }
 
-void table_filter(Table *table, const TableFilter *filters, size_t count) {
+void table_filter(Table *table, Diagnostics *diagnostics, const TableFilter *filters, size_t count) {
     if (count == 0)
         return;
     const GArray *fewest = NULL;
@@ -202,8 +224,18 @@ void table_filter(Table *table, const TableFilter *filters, size_t count) {
         if (i == 0 || !rows || rows->len < fewest->len)
             fewest = rows;
     }
-    for (size_t i = 0; fewest && i < fewest->len; i++)
-        if (passes(table->grid, g_array_index(fewest, uint32_t, i), filters, count))
-            g_array_append_val(kept, g_array_index(fewest, uint32_t, i));
+    bool warned = false;
+    for (size_t i = 0; fewest && i < fewest->len; i++) {
+        uint32_t row = g_array_index(fewest, uint32_t, i);
+        const TableFilter *failed = first_failed(table->grid, row, filters, count);
+        if (!failed)
+            g_array_append_val(kept, row);
+        else if (!warned && (warned = passes_in_any_case(table->grid, row, filters, count)))
+            diagnostics_warning(diagnostics, failed->where,
+                                "'where' leaves out '%s' (%s %u of %s), which differs from '%s' only in letter case",
+                                grid_cell(table->grid, row, failed->column),
+                                grid_has_lines(table->grid) ? "line" : "row", grid_row(table->grid, row)->line,
+                                table_origin(table), failed->text);
+    }
     table->rows = kept;
 }

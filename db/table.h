@@ -30,6 +30,9 @@ bool table_cell_is_missing(const char *cell);
 size_t table_find_column(const Table *table, const char *name);
 /* The same for a column that must be there, once. Otherwise it reports at `where`, listing those present. */
 size_t table_need_column(const Table *table, Diagnostics *diagnostics, const char *name, Location where);
+/* Warns if some features of a layer spell this column's name in another letter case. table_need_column() does so too.
+ */
+void table_warn_of_twin(const Table *table, Diagnostics *diagnostics, size_t column, Location where);
 
 /* The file, or the source and its query. */
 const char *table_origin(const Table *table);
@@ -57,9 +60,11 @@ unsigned table_clues(const Table *table, size_t column, ClueKind kind, unsigned 
 typedef struct {
     size_t column;
     const char *text;
+    Location where;
 } TableFilter;
 
-/* Of a new table, keeps the rows that pass every filter, in time that goes with their number. */
-void table_filter(Table *table, const TableFilter *filters, size_t count);
+/* Of a new table, keeps the rows that pass every filter, in time that goes with their number. It warns of
+ * a row that only letter case keeps out. */
+void table_filter(Table *table, Diagnostics *diagnostics, const TableFilter *filters, size_t count);
 
 #endif

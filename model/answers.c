@@ -26,8 +26,19 @@ static char *describe_unknown(const Plan *plan, const char *path) {
                 : g_strdup_printf("unknown resource '%s'", path);
 }
 
-uint32_t answers_find_resource(const Model *model, const char *path, char **why) {
+/* The answer and the model may store their accents differently. */
+static uint32_t find_resource(const Model *model, const char *path) {
+    static const GNormalizeMode forms[] = {G_NORMALIZE_NFC, G_NORMALIZE_NFD};
     uint32_t id = model_find_resource(model, path);
+    for (size_t i = 0; id == NO_ID && i < G_N_ELEMENTS(forms); i++) {
+        g_autofree char *respelt = g_utf8_validate(path, -1, NULL) ? g_utf8_normalize(path, -1, forms[i]) : NULL;
+        id = respelt ? model_find_resource(model, respelt) : NO_ID;
+    }
+    return id;
+}
+
+uint32_t answers_find_resource(const Model *model, const char *path, char **why) {
+    uint32_t id = find_resource(model, path);
     if (id == NO_ID)
         *why = describe_unknown(&model->plan, path);
     else if (model->plan.resources[id].supply == SUPPLY_CONSTANT)
@@ -100,7 +111,7 @@ static bool read_rows(Model *model, const Table *table, GArray *answers, GHashTa
     size_t bad_rows = 0;
     for (size_t row = 0; file.mark && row < table_row_count(table) && bad_rows < MOST_BAD_ROWS; row++) {
         const char *path = table_cell(table, row, file.resource);
-        uint32_t id = passed_over ? model_find_resource(model, path) : NO_ID;
+        uint32_t id = passed_over ? find_resource(model, path) : NO_ID;
         if (passed_over && (id == NO_ID || !model->plan.resources[id].answerable)) {
             g_hash_table_add(passed_over, g_strdup(path));
             continue;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/words.h"
 #include "db/number.h"
 #include "model/table_file.h"
 
@@ -44,22 +45,33 @@ char *data_column_split_heading(Model *model, const char *heading, const char **
     return g_strdup(heading);
 }
 
-void data_column_check_unit(Model *model, const Table *table, size_t column, const char *unit, Location where) {
-    const char *given = table_unit(table, column);
-    g_free(data_column_split_heading(model, table_heading(table, column), &given));
-    if (!*given || !*unit)
-        return;
-    g_autofree char *written = g_strdup(given);
-    if (strchr("[(", *written) && strchr("])", written[strlen(written) - 1]))
-        written[0] = written[strlen(written) - 1] = ' ';
+const char *data_column_unit_row(Model *model, const Table *table, size_t column) {
+    const char *cell = table_unit(table, column);
+    size_t length = strlen(cell);
+    bool in_brackets = length > 1 && strcspn(cell + 1, "[]()") == length - 2 && strchr("[(", *cell);
+    return in_brackets ? g_strstrip(arena_text(model->arena, cell + 1, length - 2)) : cell;
+}
+
+UnitMatch data_column_match_units(Model *model, const char *first, const char *second) {
     g_autofree char *why = NULL;
-    const Unit *stated = unit_parse(model->units, g_strstrip(written), &why);
-    const Unit *assumed = stated ? unit_parse(model->units, unit, &why) : NULL;
-    if (!assumed || !unit_same_dimension(stated, assumed))
-        return;
-    if (fabs(conversion_apply(unit_conversion(stated, assumed), 1) - 1) > 1e-12)
+    const Unit *a = *first && *second ? unit_parse(model->units, first, &why) : NULL;
+    const Unit *b = a ? unit_parse(model->units, second, &why) : NULL;
+    if (!b)
+        return UNITS_UNKNOWN;
+    if (!unit_same_dimension(a, b))
+        return UNITS_OF_OTHER_KINDS;
+    return fabs(conversion_apply(unit_conversion(a, b), 1) - 1) > 1e-12 ? UNITS_OF_OTHER_SIZES : UNITS_EQUAL;
+}
+
+void data_column_check_unit(Model *model, const Table *table, size_t column, const char *unit, Location where) {
+    const char *given[] = {"", data_column_unit_row(model, table, column)};
+    g_free(data_column_split_heading(model, table_heading(table, column), &given[0]));
+    const char *other = NULL;
+    for (size_t i = 0; !other && i < G_N_ELEMENTS(given); i++)
+        other = data_column_match_units(model, given[i], unit) == UNITS_OF_OTHER_SIZES ? given[i] : NULL;
+    if (other)
         diagnostics_warning(model->diagnostics, where, "%s gives column '%s' the unit '%s', but it is read as '%s'",
-                            table_origin(table), table_heading(table, column), written, unit);
+                            table_origin(table), table_heading(table, column), other, unit);
 }
 
 bool data_column_number(Model *model, const char *cell, char mark, const char *unit, double *number) {
@@ -84,13 +96,13 @@ const char *data_column_flag(const char *cell) {
 
 const char *data_column_word(const char *cell, const char *const *words, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (g_str_equal(words[i], cell))
+        if (words_alike(words[i], cell))
             return words[i];
-    g_autofree char *folded = g_utf8_casefold(cell, -1);
+    g_autofree char *folded = words_fold(cell);
     const char *found = cell;
     size_t matches = 0;
     for (size_t i = 0; i < count; i++) {
-        g_autofree char *word = g_utf8_casefold(words[i], -1);
+        g_autofree char *word = words_fold(words[i]);
         if (g_str_equal(word, folded) && matches++ == 0)
             found = words[i];
     }

@@ -16,6 +16,11 @@ DataMemo *data_memo(Model *model, const Node *spec, const char *row_name, const 
 
 /* The name in a heading, to g_free(). From `flow (L/s)`, `flow [L/s]` or `flow, L/s` it also takes the unit. */
 char *data_column_split_heading(Model *model, const char *heading, const char **unit);
+/* The column's cell in the row of units, without its brackets; or "". */
+const char *data_column_unit_row(Model *model, const Table *table, size_t column);
+typedef enum { UNITS_UNKNOWN, UNITS_EQUAL, UNITS_OF_OTHER_SIZES, UNITS_OF_OTHER_KINDS } UnitMatch;
+/* UNITS_UNKNOWN if either text is empty or no unit. */
+UnitMatch data_column_match_units(Model *model, const char *first, const char *second);
 /* Warns if its heading or a row of units gives the column another scale than `unit`, in which it is read. */
 void data_column_check_unit(Model *model, const Table *table, size_t column, const char *unit, Location where);
 

@@ -325,6 +325,12 @@ static bool check_encoding(Reader *reader, size_t size) {
 const Node *node_read(Arena *arena, Archive *archive, Diagnostics *diagnostics, const char *path, Location where) {
     g_autofree char *why = NULL;
     GBytes *bytes = archive_read_model(archive, path, NODE_MOST_BYTES, &why);
+    /* A store may be too large to look into. */
+    if (bytes ? excerpt_is_database(g_bytes_get_data(bytes, NULL)) : g_str_has_suffix(path, ".gpkg")) {
+        diagnostics_error(diagnostics, where, "'%s' is a store or another database, not a model", path);
+        diagnostics_hint(diagnostics, "give the model's YAML file; `situ resume` goes on with a run in a store");
+        return NULL;
+    }
     if (!bytes) {
         diagnostics_error(diagnostics, where, "cannot read '%s': %s", path, why);
         return NULL;

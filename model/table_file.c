@@ -103,7 +103,8 @@ static Delimited *open_file(Model *model, Archive *archive, TableRequest request
     g_autofree char *lower = g_ascii_strdown(name->text, -1);
     const char *advice = table_formats_advice(lower);
     if (advice) {
-        diagnostics_error(model->diagnostics, name->where, "cannot read '%s' as a table: %s", name->text, advice);
+        diagnostics_error(model->diagnostics, name->where, "cannot read '%s' as a table: %s", name->text,
+                          name->where.file ? advice : "give delimited text or xlsx");
         return NULL;
     }
     bool is_sheet = g_str_has_suffix(lower, ".xlsx") || g_str_has_suffix(lower, ".xlsm");
@@ -203,9 +204,9 @@ static bool filter(Model *model, Table *table, const Node *where, const char *ro
         const Node *text = table_file_fill_name(model, where->items[i], row_name, "a value in 'where'");
         if (column == TABLE_NO_COLUMN || !text)
             return false;
-        filters[i] = (TableFilter){column, text->text};
+        filters[i] = (TableFilter){column, text->text, text->where};
     }
-    table_filter(table, filters, where->count);
+    table_filter(table, model->diagnostics, filters, where->count);
     return true;
 }
 

@@ -8,6 +8,8 @@
 #include <math.h>
 #include <string.h>
 
+#define MARKS "*?!:.+^~"
+
 enum { SHAPEFILE_NAME_BYTES = 10 };
 
 typedef struct {
@@ -22,6 +24,7 @@ struct Columns {
     const Table *table;
     GHashTable *exact; /* by heading */
     GHashTable *loose; /* by the name that a heading makes, in any letter case and without a unit */
+    GTree *sorted;     /* the columns' indices, by heading in lower case less any marks before it */
     GHashTable *found; /* by the pointer to a resource's name, which objects of one type share */
 };
 
@@ -44,6 +47,8 @@ static void add_column(GHashTable *table, char *key, Column column) {
     g_hash_table_insert(table, key, g_memdup2(&column, sizeof column));
 }
 
+static int compare_texts(const void *a, const void *b, void *context G_GNUC_UNUSED) { return strcmp(a, b); }
+
 Columns *columns_new(Model *model, Roster *rows) {
     Columns *columns = g_new(Columns, 1);
     *columns = (Columns){model,
@@ -51,13 +56,16 @@ Columns *columns_new(Model *model, Roster *rows) {
                          roster_table(rows),
                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                         g_tree_new_full(compare_texts, NULL, g_free, NULL),
                          g_hash_table_new(NULL, NULL)};
     for (size_t i = 0; i < table_column_count(columns->table); i++) {
-        Column column = {i, table_unit(columns->table, i), false};
+        Column column = {i, data_column_unit_row(model, columns->table, i), false};
         g_autofree char *heading = data_column_split_heading(model, table_heading(columns->table, i), &column.unit);
         g_autofree char *name = columns_make_name(heading);
         add_column(columns->exact, g_strdup(table_heading(columns->table, i)), column);
-        add_column(columns->loose, g_utf8_casefold(name, -1), column);
+        add_column(columns->loose, words_fold(name), column);
+        const char *whole = table_heading(columns->table, i);
+        g_tree_insert(columns->sorted, words_fold(whole + strspn(whole, MARKS)), GSIZE_TO_POINTER(i));
     }
     return columns;
 }
@@ -65,6 +73,7 @@ Columns *columns_new(Model *model, Roster *rows) {
 void columns_free(Columns *columns) {
     g_hash_table_unref(columns->exact);
     g_hash_table_unref(columns->loose);
+    g_tree_unref(columns->sorted);
     g_hash_table_unref(columns->found);
     g_free(columns);
 }
@@ -73,25 +82,24 @@ void columns_free(Columns *columns) {
 static bool suits_as_unit(Model *model, const char *text, const Node *spec) {
     const Node *unit = node_get(spec, "unit"), *value = node_get(spec, "value");
     const char *own = unit ? unit->text : value && value->text ? strchr(value->text, ' ') : NULL;
-    g_autofree char *why = NULL;
-    const Unit *wanted = own ? unit_parse(model->units, own + (*own == ' '), &why) : NULL;
-    const Unit *given = wanted ? unit_parse(model->units, text, &why) : NULL;
-    return given && unit_same_dimension(given, wanted);
+    UnitMatch match = data_column_match_units(model, own ? own + (*own == ' ') : "", text);
+    return match == UNITS_EQUAL || match == UNITS_OF_OTHER_SIZES;
 }
 
-/* Why a heading that seems meant for the resource is not taken for it; or NULL if it does not seem so. */
+/* Why a heading that starts with the resource's name is not taken for it; or NULL if it seems meant for another thing.
+ */
 static const char *near_miss(Model *model, const char *heading, const Member *resource) {
-    size_t length = strlen(resource->name);
-    if (strlen(heading) == SHAPEFILE_NAME_BYTES &&
-        g_ascii_strncasecmp(heading, resource->name, SHAPEFILE_NAME_BYTES) == 0)
-        return "its name is cut short, as in a Shapefile";
-    if (g_ascii_strncasecmp(heading, resource->name, length) != 0)
-        return NULL;
-    const char *rest = heading + length;
+    const char *rest = heading + strspn(heading, MARKS);
+    rest += MIN(strlen(rest), strlen(resource->name));
+    if (!rest[strspn(rest, MARKS " ")])
+        return *rest ? "marks follow the name" : "marks come before the name";
     if (strspn(rest + strspn(rest, " "), "([,"))
         return "what follows the name is no unit";
-    return strspn(rest, "_ ") && suits_as_unit(model, rest + 1, resource->spec) ? "a unit is read only in brackets"
-                                                                                : NULL;
+    const char *unit = rest + strspn(rest, "_ /-" MARKS);
+    bool may_be_unit = unit > rest && (suits_as_unit(model, unit, resource->spec) ||
+                                       ((g_str_has_prefix(unit, "in ") || g_str_has_prefix(unit, "in_")) &&
+                                        suits_as_unit(model, unit + 3, resource->spec)));
+    return may_be_unit ? "a unit is read only in brackets" : NULL;
 }
 
 static void hint_at_unit(Model *model, const char *heading) {
@@ -101,26 +109,56 @@ static void hint_at_unit(Model *model, const char *heading) {
         diagnostics_hint(model->diagnostics, "%s", why);
 }
 
+static const char *heading_of(const Columns *columns, void *index) {
+    return table_heading(columns->table, GPOINTER_TO_SIZE(index));
+}
+
+static void warn_of_column(const Columns *columns, const char *heading, const Member *resource, const char *cause) {
+    diagnostics_warning(columns->model->diagnostics, resource->where, "the column '%s' does not set '%s', since %s",
+                        heading, resource->name, cause);
+    hint_at_unit(columns->model, heading);
+}
+
 /* The type's value would otherwise stay in silence. */
-static void warn_of_near_column(const Columns *columns, Members resources, const Member *resource) {
-    for (size_t i = 0; i < table_column_count(columns->table); i++) {
-        const char *heading = table_heading(columns->table, i), *cause = near_miss(columns->model, heading, resource);
-        if (cause && !tree_member(resources, heading)) {
-            diagnostics_warning(columns->model->diagnostics, resource->where,
-                                "the column '%s' does not set '%s', since %s", heading, resource->name, cause);
-            hint_at_unit(columns->model, heading);
+static void warn_of_near_column(const Columns *columns, Members resources, const Member *resource, const char *folded) {
+    g_autofree char *cut = g_strndup(folded, SHAPEFILE_NAME_BYTES);
+    void *index = NULL;
+    if (strlen(folded) > SHAPEFILE_NAME_BYTES && g_tree_lookup_extended(columns->sorted, cut, NULL, &index) &&
+        !tree_member(resources, heading_of(columns, index))) {
+        warn_of_column(columns, heading_of(columns, index), resource, "its name is cut short, as in a Shapefile");
+        return;
+    }
+    for (GTreeNode *node = g_tree_lower_bound(columns->sorted, folded);
+         node && g_str_has_prefix(g_tree_node_key(node), folded); node = g_tree_node_next(node)) {
+        const char *heading = heading_of(columns, g_tree_node_value(node));
+        const char *cause = tree_member(resources, heading) ? NULL : near_miss(columns->model, heading, resource);
+        if (cause) {
+            warn_of_column(columns, heading, resource, cause);
             return;
         }
     }
 }
 
+static void check_column(const Columns *columns, const Column *column, const Member *resource) {
+    Model *model = columns->model;
+    const char *under = data_column_unit_row(model, columns->table, column->index);
+    UnitMatch match = data_column_match_units(model, column->unit, under);
+    if (column->repeated)
+        diagnostics_error(model->diagnostics, resource->where, "two columns are named like '%s'", resource->name);
+    else if (match == UNITS_OF_OTHER_SIZES || match == UNITS_OF_OTHER_KINDS)
+        diagnostics_error(model->diagnostics, resource->where,
+                          "in %s, the column '%s' has the unit '%s' under its heading", table_origin(columns->table),
+                          table_heading(columns->table, column->index), under);
+    table_warn_of_twin(columns->table, model->diagnostics, column->index, resource->where);
+}
+
 static const Column *find_column(Columns *columns, Members resources, const Member *resource) {
     const Column *column = g_hash_table_lookup(columns->exact, resource->name);
     if (!column) {
-        g_autofree char *folded = g_utf8_casefold(resource->name, -1);
+        g_autofree char *folded = words_fold(resource->name);
         column = g_hash_table_lookup(columns->loose, folded);
         if (!column)
-            warn_of_near_column(columns, resources, resource);
+            warn_of_near_column(columns, resources, resource, folded);
         const char *heading = column ? table_heading(columns->table, column->index) : "";
         g_autofree char *name = g_strndup(heading, words_name_length(heading));
         const Member *owner = tree_member(resources, name);
@@ -128,9 +166,8 @@ static const Column *find_column(Columns *columns, Members resources, const Memb
         if (owner && owner != resource && g_utf8_strlen(name, -1) == g_utf8_strlen(resource->name, -1))
             return NULL;
     }
-    if (column && column->repeated)
-        diagnostics_error(columns->model->diagnostics, resource->where, "two columns are named like '%s'",
-                          resource->name);
+    if (column)
+        check_column(columns, column, resource);
     return column;
 }
 
