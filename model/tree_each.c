@@ -127,6 +127,9 @@ static TreeObject *name_row(Each *each, const Table *table, size_t row, size_t c
             diagnostics_hint(expansion->diagnostics, "the first is on line %u", rival->where.line);
         return NULL;
     }
+    if (!name[strspn(name, "_")])
+        diagnostics_warning(expansion->diagnostics, where,
+                            "the row '%s' becomes an object, though its name has no letter or digit", cell);
     TreeObject *child = ARENA_NEW(expansion->arena, TreeObject, 1);
     child->name = arena_string(expansion->arena, name);
     child->row_name = strcmp(name, cell) == 0 ? child->name : arena_string(expansion->arena, cell);
