@@ -1,5 +1,5 @@
 /* The root's keys that hold for the whole run: time, seed, record and history. */
-#include "base/words.h"
+#include "base/path_index.h"
 #include "model/constants.h"
 #include "model/formula.h"
 
@@ -70,45 +70,48 @@ void settings_read_time(Model *model, TreeObject *object) {
 static void keep_history(Model *model, uint32_t id) { trail_share(model, (Trail){TRAIL_ALL, id, .key = "history"}); }
 static void keep_rows(Model *model, uint32_t id) { resource_at(model, id)->recorded = true; }
 
-static void apply_pattern(Model *model, const char *pattern, Location where, void (*keep)(Model *model, uint32_t id)) {
-    GPtrArray *variables = model->lowering->variables;
-    bool matched = false;
-    for (guint i = 0; i < variables->len; i++) {
-        if (words_match(pattern, resource_at(model, i)->path)) {
-            keep(model, i);
-            matched = true;
-        }
-    }
-    if (matched)
+typedef void Keep(Model *model, uint32_t id);
+
+static void apply_pattern(Model *model, PathIndex *index, const char *pattern, Location where, Keep *keep) {
+    const uint32_t *ids = NULL;
+    uint32_t count = path_index_find(index, pattern, &ids);
+    for (uint32_t i = 0; i < count; i++)
+        keep(model, ids[i]);
+    if (count)
         return;
     diagnostics_warning(model->diagnostics, where, "the pattern '%s' matches no resource", pattern);
-    g_autofree const char **paths = g_new(const char *, variables->len);
-    for (guint i = 0; i < variables->len; i++)
+    if (!diagnostics_wants_advice(model->diagnostics))
+        return;
+    g_autofree const char **paths = g_new(const char *, model->plan.named_count);
+    for (uint32_t i = 0; i < model->plan.named_count; i++)
         paths[i] = resource_at(model, i)->path;
-    diagnostics_suggest(model->diagnostics, pattern, paths, variables->len);
+    diagnostics_suggest(model->diagnostics, pattern, paths, model->plan.named_count);
 }
 
-static void apply_patterns(Model *model, const Node *list, void (*keep)(Model *model, uint32_t id)) {
+static void apply_patterns(Model *model, PathIndex *index, const Node *list, Keep *keep) {
     if (g_strcmp0(list->text, "none") == 0)
         return;
     for (uint32_t i = 0; i < (list->kind == NODE_LIST ? list->count : 1); i++) {
         const Node *item = list->kind == NODE_LIST ? list->items[i] : list;
         if (node_text(model->diagnostics, item, "a pattern"))
-            apply_pattern(model, item->text, item->where, keep);
+            apply_pattern(model, index, item->text, item->where, keep);
     }
 }
 
 void resources_record(Model *model) {
     const Node *record = node_get(model->tree.root, "record"), *history = node_get(model->tree.root, "history");
     const char *const *option = model->options.record;
+    g_autoptr(PathIndex) index = path_index_new();
+    for (uint32_t i = 0; i < model->plan.named_count; i++)
+        path_index_add(index, resource_at(model, i)->path, i);
     if (history)
-        apply_patterns(model, history, keep_history);
+        apply_patterns(model, index, history, keep_history);
     if (option && *option) {
         for (; *option; option++)
             if (strcmp(*option, "none") != 0)
-                apply_pattern(model, *option, (Location){0}, keep_rows);
+                apply_pattern(model, index, *option, (Location){0}, keep_rows);
     } else if (record) {
-        apply_patterns(model, record, keep_rows);
+        apply_patterns(model, index, record, keep_rows);
     } else {
         for (uint32_t i = 0; i < model->plan.named_count; i++)
             keep_rows(model, i);

@@ -1,6 +1,7 @@
 /* situ export: a run's rows as CSV. */
 #include <string.h>
 
+#include "base/path_index.h"
 #include "base/words.h"
 #include "workbench/command.h"
 #include "workbench/csv_writer.h"
@@ -54,22 +55,27 @@ static char *advise(const Results *results, const char *pattern) {
     return nearest ? g_strdup_printf(": did you mean '%s'?", nearest) : g_strdup(" (aliases have no rows)");
 }
 
+typedef enum { UNMATCHED, MATCHED, NAMED } Match;
+
 /* Marks what the patterns match among the recorded resources. */
-static bool match_patterns(const Results *results, char **patterns, bool *matched) {
-    bool sound = true;
+static bool match_patterns(const Results *results, char **patterns, Match *matches) {
+    g_autoptr(PathIndex) index = path_index_new();
+    for (uint32_t i = 0; i < results->recorded.count; i++)
+        path_index_add(index, results->model.resources[results->recorded.items[i]].path, i);
+    int idle = 0;
     for (; *patterns; patterns++) {
-        bool found = false;
-        for (uint32_t i = 0; i < results->recorded.count; i++)
-            if (words_match(*patterns, results->model.resources[results->recorded.items[i]].path))
-                found = matched[i] = true;
-        if (!found) {
-            g_autofree char *advice = advise(results, *patterns);
+        const uint32_t *found = NULL;
+        uint32_t count = path_index_find(index, *patterns, &found);
+        Match match = strchr(*patterns, '*') ? MATCHED : NAMED;
+        for (uint32_t i = 0; i < count; i++)
+            matches[found[i]] = MAX(matches[found[i]], match);
+        if (!count) {
+            g_autofree char *advice = idle++ < MOST_REMARKS ? advise(results, *patterns) : g_strdup("");
             command_fail(STATUS_BAD_INPUT, "run %" G_GINT64_FORMAT " recorded nothing that matches '%s'%s",
                          results->run.number, *patterns, advice);
-            sound = false;
         }
     }
-    return sound;
+    return !idle;
 }
 
 static bool choose_resources(Export *export, char **patterns) {
@@ -78,17 +84,17 @@ static bool choose_resources(Export *export, char **patterns) {
         command_warn("run %" G_GINT64_FORMAT " is a later replicate of a study, and has no series: take a first one "
                      "with --run N ('situ runs' lists them), or compare with --record",
                      results->run.number);
-    g_autofree bool *matched = g_new0(bool, results->recorded.count);
-    if (!match_patterns(results, patterns, matched))
+    g_autofree Match *matches = g_new0(Match, results->recorded.count);
+    if (!match_patterns(results, patterns, matches))
         return false;
     for (uint32_t i = 0; i < results->recorded.count; i++) {
         const StoredResource *resource = &results->model.resources[results->recorded.items[i]];
-        if (*patterns && !matched[i])
+        if (*patterns && matches[i] == UNMATCHED)
             continue;
         const char *refusal = export->coarsening ? column_refusal(resource, export->coarsening->by) : NULL;
         if (!refusal) {
             g_array_append_val(export->chosen, results->recorded.items[i]);
-        } else if (g_strv_contains((const char *const *)patterns, resource->path)) {
+        } else if (matches[i] == NAMED) {
             command_fail(STATUS_BAD_INPUT, "cannot give the %s of '%s': %s", statistic_names[export->coarsening->by],
                          resource->path, refusal);
             return false;

@@ -10,6 +10,7 @@
 
 #include "base/arena.h"
 #include "base/diagnostics.h"
+#include "base/path_index.h"
 #include "base/scratch.h"
 #include "base/secrets.h"
 #include "base/version.h"
@@ -46,6 +47,34 @@ static void names_patterns_and_slips(G_GNUC_UNUSED void **state) {
         assert_string_equal(words_nearest(slips[i][0], known, G_N_ELEMENTS(known)), slips[i][1]);
     assert_null(words_nearest("y", known, G_N_ELEMENTS(known)));
     assert_null(words_nearest("volume", known, G_N_ELEMENTS(known)));
+}
+
+static char *random_word(GRand *chance, const char *letters, Arena *arena) {
+    char *word = arena_alloc(arena, 8);
+    for (int i = g_rand_int_range(chance, 0, 7); i-- > 0;)
+        word[i] = letters[g_rand_int_range(chance, 0, (int)strlen(letters))];
+    return word;
+}
+
+static void an_index_finds_what_a_scan_does(G_GNUC_UNUSED void **state) {
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+    g_autoptr(PathIndex) index = path_index_new();
+    g_autoptr(PathIndex) empty = path_index_new();
+    Arena *arena = arena_new();
+    const char *paths[300];
+    for (uint32_t id = 0; id < G_N_ELEMENTS(paths); id++)
+        path_index_add(index, paths[id] = random_word(chance, "ab.\xD0", arena), id);
+    for (int round = 0; round < 2000; round++) {
+        const char *pattern = random_word(chance, "ab.\xD0*", arena);
+        const uint32_t *ids = NULL;
+        assert_int_equal(path_index_find(empty, pattern, &ids), 0);
+        uint32_t count = path_index_find(index, pattern, &ids), seen = 0;
+        for (uint32_t id = 0; id < G_N_ELEMENTS(paths); id++)
+            if (words_match(pattern, paths[id]))
+                assert_true(seen < count && ids[seen++] == id);
+        assert_int_equal(seen, count);
+    }
+    arena_free(arena);
 }
 
 static void passwords_are_stripped(G_GNUC_UNUSED void **state) {
@@ -217,6 +246,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_arena_gives_zeroed_separate_memory),
         cmocka_unit_test(names_patterns_and_slips),
+        cmocka_unit_test(an_index_finds_what_a_scan_does),
         cmocka_unit_test(passwords_are_stripped),
         cmocka_unit_test(stripping_any_text_keeps_its_lines),
         cmocka_unit_test(paths_resolve_from_their_holder),

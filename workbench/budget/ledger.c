@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/path_index.h"
 #include "base/words.h"
 #include "workbench/describe.h"
 #include "workbench/replay.h"
@@ -51,20 +52,27 @@ static char *advise(const Plan *plan, const char *pattern) {
     return nearest ? g_strdup_printf(": did you mean '%s'?", nearest) : g_strdup("");
 }
 
-static bool mark_matches(const Replay *own, const char *pattern, bool *chosen) {
+static bool mark_matches(const Replay *own, const char *const *patterns, bool *chosen) {
+    enum { MOST_ADVISED = 5 };
     const Plan *plan = own->plan;
-    uint32_t named = model_find_resource(own->loaded.model, pattern); /* perhaps by an alias */
-    bool found = false;
+    g_autoptr(PathIndex) stocks = path_index_new();
     for (uint32_t id = 0; id < plan->named_count; id++)
-        if (plan->resources[id].supply == SUPPLY_STOCK &&
-            (id == named || words_match(pattern, plan->resources[id].path)))
-            found = chosen[id] = true;
-    if (!found) {
-        g_autofree char *advice = advise(plan, pattern);
-        command_fail(STATUS_BAD_INPUT, "run %" PRId64 " has no stock that matches '%s'%s", own->stored.number, pattern,
-                     advice);
+        if (plan->resources[id].supply == SUPPLY_STOCK)
+            path_index_add(stocks, plan->resources[id].path, id);
+    int idle = 0;
+    for (; *patterns; patterns++) {
+        uint32_t named = model_find_resource(own->loaded.model, *patterns); /* perhaps by an alias */
+        const uint32_t *ids = NULL;
+        uint32_t count = path_index_find(stocks, named == NO_ID ? *patterns : plan->resources[named].path, &ids);
+        for (uint32_t i = 0; i < count; i++)
+            chosen[ids[i]] = true;
+        if (!count) {
+            g_autofree char *advice = idle++ < MOST_ADVISED ? advise(plan, *patterns) : g_strdup("");
+            command_fail(STATUS_BAD_INPUT, "run %" PRId64 " has no stock that matches '%s'%s", own->stored.number,
+                         *patterns, advice);
+        }
     }
-    return found;
+    return !idle;
 }
 
 static bool is_within_limit(const Replay *own, Duration period, uint32_t stocks) {
@@ -82,10 +90,9 @@ static bool is_within_limit(const Replay *own, Duration period, uint32_t stocks)
 
 static bool choose_stocks(Clerk *clerk, const Replay *own, LedgerRequest request, Arena *arena) {
     const Plan *plan = own->plan;
-    bool all = !request.patterns || !*request.patterns, sound = true;
+    bool all = !request.patterns || !*request.patterns;
     g_autofree bool *chosen = g_new0(bool, plan->named_count);
-    for (const char *const *pattern = request.patterns; !all && *pattern; pattern++)
-        sound &= mark_matches(own, *pattern, chosen);
+    bool sound = all || mark_matches(own, request.patterns, chosen);
     clerk->stocks = ARENA_NEW(arena, Stock, plan->named_count);
     for (uint32_t id = 0; id < plan->named_count; id++)
         if (all ? plan->resources[id].supply == SUPPLY_STOCK : chosen[id])

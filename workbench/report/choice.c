@@ -1,5 +1,5 @@
 /* Which runs and resources a report shows. */
-#include "base/words.h"
+#include "base/path_index.h"
 #include "kernel/compare.h"
 #include "workbench/report/parts.h"
 
@@ -81,11 +81,20 @@ bool report_choose_runs(Report *report, const int64_t *numbers, size_t count) {
     return show_run(report, first.number) && show_family(report, first.number, stored);
 }
 
-static bool is_wanted(char *const *patterns, const StoredResource *resource) {
-    for (char *const *pattern = patterns; *pattern; pattern++)
-        if (words_match(*pattern, resource->path))
-            return true;
-    return !*patterns;
+static PathIndex *index_resources(const StoredModel *model) {
+    PathIndex *index = path_index_new();
+    for (uint32_t i = 0; i < model->resource_count; i++)
+        path_index_add(index, model->resources[i].path, i);
+    return index;
+}
+
+static void mark_matches(const StoredModel *model, char *const *patterns, bool *matched) {
+    g_autoptr(PathIndex) index = index_resources(model);
+    for (; *patterns; patterns++) {
+        const uint32_t *ids = NULL;
+        for (uint32_t i = path_index_find(index, *patterns, &ids); i-- > 0;)
+            matched[ids[i]] = true;
+    }
 }
 
 /* Where room is short, what was recorded comes first, then what lies near the root, then what changes. */
@@ -104,8 +113,10 @@ static int compare_precedence(const void *a, const void *b, void *context) {
 
 void report_choose_resources(const Report *report, ShownRun *run) {
     const StoredModel *model = &run->results.model;
+    g_autofree bool *matched = g_new0(bool, model->resource_count);
+    mark_matches(model, report->patterns, matched);
     for (uint32_t i = 0; i < model->resource_count; i++)
-        if (!model->resources[i].retired && is_wanted(report->patterns, &model->resources[i]))
+        if (!model->resources[i].retired && (matched[i] || !*report->patterns))
             g_array_append_val(run->chosen, i);
     uint32_t room = report_share(report, MOST_RESOURCES_IN_ALL, MOST_RESOURCES);
     if (run->chosen->len <= room)
@@ -115,17 +126,17 @@ void report_choose_resources(const Report *report, ShownRun *run) {
     g_array_sort(g_array_set_size(run->chosen, room), compare_ids);
 }
 
-static bool matches_any(const Report *report, const char *pattern) {
-    for (const ShownRun *run = report->runs; run < report->runs + report->run_count; run++)
-        for (uint32_t i = 0; i < run->results.model.resource_count; i++)
-            if (words_match(pattern, run->results.model.resources[i].path))
-                return true;
-    return false;
-}
-
 const char *report_idle_pattern(const Report *report) {
-    for (char *const *pattern = report->patterns; *pattern; pattern++)
-        if (!matches_any(report, *pattern))
-            return *pattern;
+    guint count = g_strv_length((char **)report->patterns);
+    g_autofree bool *used = g_new0(bool, count);
+    for (uint32_t run = 0; count && run < report->run_count; run++) {
+        g_autoptr(PathIndex) index = index_resources(&report->runs[run].results.model);
+        const uint32_t *ids = NULL;
+        for (guint i = 0; i < count; i++)
+            used[i] = used[i] || path_index_find(index, report->patterns[i], &ids);
+    }
+    for (guint i = 0; i < count; i++)
+        if (!used[i])
+            return report->patterns[i];
     return NULL;
 }
