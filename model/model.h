@@ -17,6 +17,8 @@ typedef struct {
     uint32_t replicate;
     bool thorough;    /* for `check`: also the searches that take time, and the tables that nothing calls */
     bool split_rates; /* records a flow for each term of each stock's rate */
+    /* May be NULL. Gathers the settings that name no resource, which are then no errors. */
+    GHashTable *unplaced;
     /* May be NULL. Hears of each file whose own code is about to run, and NULL afterwards, to blame a crash on. */
     void (*entering)(void *context, const char *file);
     void *context;

@@ -120,6 +120,8 @@ void tree_check_choices(Expansion *expansion, TreeObject *root) {
             diagnostics_error(expansion->diagnostics, where, "there is no object '%s' in this situation", parts[0]);
         else
             diagnostics_error(expansion->diagnostics, where, "%s has no 'one_of'", tree_describe(expansion, parts[0]));
+        if (!diagnostics_wants_advice(expansion->diagnostics))
+            continue;
         const Tree *tree = &expansion->model->tree;
         g_autofree const char **paths = g_new(const char *, tree->choice_count + 1);
         for (uint32_t i = 0; i < tree->choice_count; i++)
@@ -206,7 +208,13 @@ void tree_check_settings(Expansion *expansion, TreeObject *root) {
         Found found = descend(root, parts[0]);
         if (found.resource)
             continue;
+        if (expansion->model->options.unplaced) {
+            g_hash_table_add(expansion->model->options.unplaced, (char *)*option);
+            continue;
+        }
         diagnostics_error(expansion->diagnostics, where, "there is no resource '%s'", parts[0]);
+        if (!diagnostics_wants_advice(expansion->diagnostics))
+            continue;
         const TreeObject *holder = holder_of(&expansion->model->tree, found.rest);
         if (holder)
             diagnostics_hint(expansion->diagnostics, "did you mean '%s%s%s'?", holder->path, holder->parent ? "." : "",

@@ -17,14 +17,10 @@ typedef struct {
     Arena *arena;
     GArray *heirlooms;
     LoadOptions options;
+    GHashTable *unplaced; /* the settings that named no resource in the last tree */
 } Amendment;
 
-static bool is_replaced(const char *text, char *const *news) {
-    for (; news && *news; news++)
-        if (strncmp(text, *news, strcspn(text, "=") + 1) == 0)
-            return true;
-    return false;
-}
+static char *subject_of(const char *option) { return g_strndup(option, strcspn(option, "=") + 1); }
 
 /* A bare number was in the unit that its resource had then, which an edited model may change. */
 static const char *with_unit(const Amendment *amendment, const char *setting) {
@@ -42,10 +38,14 @@ static const char *with_unit(const Amendment *amendment, const char *setting) {
 }
 
 static void inherit(Amendment *amendment, const char *const *texts, char *const *news, bool is_choice) {
+    g_autoptr(GHashTable) replaced = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (; news && *news; news++)
+        g_hash_table_add(replaced, subject_of(*news));
     for (; texts && *texts; texts++) {
+        g_autofree char *subject = subject_of(*texts);
         Heirloom heirloom = {is_choice ? arena_string(amendment->arena, *texts) : with_unit(amendment, *texts),
                              is_choice, true};
-        if (!is_replaced(*texts, news))
+        if (!g_hash_table_contains(replaced, subject))
             g_array_append_val(amendment->heirlooms, heirloom);
     }
 }
@@ -73,6 +73,7 @@ static LoadOptions present_options(const Amendment *amendment) {
 
 static size_t count_tree_errors(const Amendment *amendment, Archive *archive) {
     LoadOptions options = present_options(amendment);
+    g_hash_table_remove_all(options.unplaced = amendment->unplaced);
     Diagnostics *diagnostics = diagnostics_new(archive);
     Model *model = model_load_tree(&options, archive, diagnostics);
     size_t count = diagnostics_error_count(diagnostics);
@@ -81,15 +82,40 @@ static size_t count_tree_errors(const Amendment *amendment, Archive *archive) {
     return count;
 }
 
-/* Leaves out each one that is itself an error, because what it names is no longer in the model. */
-static void sift_heirlooms(Amendment *amendment, Archive *archive) {
-    size_t errors = amendment->heirlooms->len ? count_tree_errors(amendment, archive) : 0;
-    for (guint i = 0; i < amendment->heirlooms->len && errors > 0; i++) {
-        Heirloom *heirloom = &g_array_index(amendment->heirlooms, Heirloom, i);
-        heirloom->applies = false;
+static void set_applying(Amendment *amendment, guint from, guint to, bool applies) {
+    for (guint i = from; i < to; i++)
+        g_array_index(amendment->heirlooms, Heirloom, i).applies = applies;
+}
+
+/* Leaves out each of these that is itself an error, and gives the errors that remain. Each trial is a load, so a long
+ * stretch is passed over if it makes no difference. */
+static size_t sift_stretch(Amendment *amendment, Archive *archive, guint from, guint to, size_t errors) {
+    enum { MOST_TRIED_SINGLY = 16 };
+    bool is_single = to - from == 1;
+    if (errors == 0)
+        return 0;
+    if (is_single || to - from > MOST_TRIED_SINGLY) {
+        set_applying(amendment, from, to, false);
         size_t without = count_tree_errors(amendment, archive);
-        heirloom->applies = without >= errors;
-        errors = MIN(errors, without);
+        set_applying(amendment, from, to, !is_single || without >= errors);
+        if (is_single || without == errors)
+            return MIN(errors, without);
+    }
+    guint middle = from + (to - from) / 2;
+    return sift_stretch(amendment, archive, middle, to, sift_stretch(amendment, archive, from, middle, errors));
+}
+
+/* Leaves out those that the model has no place for any more. */
+static void sift_heirlooms(Amendment *amendment, Archive *archive) {
+    guint count = amendment->heirlooms->len;
+    size_t errors = count ? count_tree_errors(amendment, archive) : 0;
+    if (errors) {
+        sift_stretch(amendment, archive, 0, count, errors);
+        count_tree_errors(amendment, archive); /* for `unplaced` */
+    }
+    for (guint i = 0; i < count; i++) {
+        Heirloom *heirloom = &g_array_index(amendment->heirlooms, Heirloom, i);
+        heirloom->applies &= !g_hash_table_contains(amendment->unplaced, heirloom->text);
     }
 }
 
@@ -125,7 +151,12 @@ Loaded amendment_load(const Replay *old, const Request *request, Arena *arena) {
     if (!request->model)
         loading_warn_of_changes(archive, "the new run starts from what was stored, and --model reads afresh");
     g_autoptr(GArray) heirlooms = g_array_new(false, false, sizeof(Heirloom));
-    Amendment amendment = {request, old->loaded.model, arena, heirlooms, base_options(old, request, arena)};
+    Amendment amendment = {request,
+                           old->loaded.model,
+                           arena,
+                           heirlooms,
+                           base_options(old, request, arena),
+                           arena_table(arena, NULL, NULL, NULL)};
     inherit(&amendment, old->stored.choices, request->choices, true);
     inherit(&amendment, old->stored.settings, request->settings, false);
     sift_heirlooms(&amendment, archive);

@@ -22,7 +22,7 @@ typedef struct {
     UnitConverter units;
     const Legacy *legacy;
     const Replay *replay;
-    char *const *settings;
+    GHashTable *settings; /* by the path of the resource that each names */
     GString *lists[CARRY_KINDS];
     size_t counts[CARRY_KINDS];
 } Inventory;
@@ -99,14 +99,21 @@ static bool convert_unit(void *context, const char *from, const char *to, Conver
     return inventory->units.convert(inventory->units.context, from, to, conversion);
 }
 
-static void warn_of_idle_setting(const Inventory *inventory, const char *path) {
-    for (char *const *setting = inventory->settings; setting && *setting; setting++) {
-        g_autofree char *name = g_strstrip(g_strndup(*setting, strcspn(*setting, "=")));
-        uint32_t id = model_find_resource(inventory->replay->loaded.model, name);
-        if (id != NO_ID && g_str_equal(inventory->replay->loaded.model->plan.resources[id].path, path))
-            command_warn("--set %s gives only an initial value; '%s' goes on from the value that it has", *setting,
-                         path);
+static GHashTable *index_settings(const Model *model, char *const *settings) {
+    GHashTable *by_path = g_hash_table_new(g_str_hash, g_str_equal);
+    for (; settings && *settings; settings++) {
+        g_autofree char *name = g_strstrip(g_strndup(*settings, strcspn(*settings, "=")));
+        uint32_t id = model_find_resource(model, name);
+        if (id != NO_ID)
+            g_hash_table_insert(by_path, (char *)model->plan.resources[id].path, *settings);
     }
+    return by_path;
+}
+
+static void warn_of_idle_setting(const Inventory *inventory, const char *path) {
+    const char *setting = g_hash_table_lookup(inventory->settings, path);
+    if (setting)
+        command_warn("--set %s gives only an initial value; '%s' goes on from the value that it has", setting, path);
 }
 
 /* Takes the text. The report shows it too. */
@@ -175,7 +182,8 @@ static void print_inventory(const Inventory *inventory, const StoredRun *run) {
 }
 
 ExitStatus legacy_hand_over(const Legacy *legacy, Replay *heir, char *const *settings) {
-    Inventory inventory = {describe_units(heir->loaded.model), legacy, heir, .settings = settings};
+    g_autoptr(GHashTable) by_path = index_settings(heir->loaded.model, settings);
+    Inventory inventory = {describe_units(heir->loaded.model), legacy, heir, .settings = by_path};
     for (size_t i = 0; i < CARRY_KINDS; i++)
         inventory.lists[i] = g_string_new(NULL);
     replay_restart(heir);

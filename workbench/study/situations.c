@@ -22,46 +22,34 @@ const char *situation_describe(const char *name, Arena *arena) {
     return *name ? arena_printf(arena, "situation '%s'", name) : "the model";
 }
 
-static bool load_tree(Search *search, const char *const *choices, const char *const *settings) {
+static bool load_tree(Search *search, const char *const *choices, const char *const *settings, GHashTable *unplaced) {
     const StudyOrder *order = search->order;
     LoadOptions options = {.file = order->model,
                            .settings = settings,
                            .choices = choices,
                            .has_seed = order->has_seed,
-                           .seed = order->seed};
+                           .seed = order->seed,
+                           .unplaced = unplaced};
     loading_free(&search->loaded);
     search->loaded.diagnostics = diagnostics_new(search->archive);
     search->loaded.model = model_load_tree(&options, search->archive, search->loaded.diagnostics);
     return search->loaded.model != NULL;
 }
 
-static bool names_a_resource(const Tree *tree, const char *setting) {
-    g_autofree char *path = g_strstrip(g_strndup(setting, strcspn(setting, "=")));
-    g_auto(GStrv) names = g_strsplit(path, ".", -1);
-    const TreeObject *object = tree->objects.items[0];
-    char **name = names;
-    for (; object && *name && name[1]; name++)
-        object = tree_child(object, *name);
-    return object && *name && tree_member(object->resources, *name);
-}
-
-/* Loads the tree with those settings whose resources it has, and gives them. One may make the object of another. */
+/* Loads the tree, and gives those settings whose resources it has. */
 static const char *const *load_with_settings(Search *search, const char *const *choices) {
-    char **all = search->order->settings;
-    const char **fitting = ARENA_NEW(search->arena, const char *, (all ? g_strv_length(all) : 0) + 1);
-    if (all && load_tree(search, choices, (const char *const *)all))
-        return (const char *const *)all;
-    for (size_t count = 0; load_tree(search, choices, fitting);) {
-        size_t before = count;
-        count = 0;
-        for (char **setting = all; setting && *setting; setting++)
-            if (names_a_resource(&search->loaded.model->tree, *setting))
-                fitting[count++] = *setting;
-        fitting[count] = NULL;
-        if (count <= before)
-            return fitting;
-    }
-    return NULL;
+    const char *const *all = (const char *const *)search->order->settings;
+    g_autoptr(GHashTable) unplaced = g_hash_table_new(NULL, NULL);
+    if (!load_tree(search, choices, all, unplaced))
+        return NULL;
+    if (all && g_hash_table_size(unplaced) == 0)
+        return all;
+    GPtrArray *fitting = arena_pointers(search->arena);
+    for (; all && *all; all++)
+        if (!g_hash_table_contains(unplaced, *all))
+            g_ptr_array_add(fitting, (char *)*all);
+    g_ptr_array_add(fitting, NULL);
+    return (const char *const *)fitting->pdata;
 }
 
 static bool report(const Search *search, const char *const *choices) {
@@ -115,7 +103,7 @@ static bool refuse_option(Search *search, const char *const *way, const char *ch
         g_ptr_array_add(choices, (char *)*taken);
     g_ptr_array_add(choices, (char *)choice);
     g_ptr_array_add(choices, NULL);
-    if (load_tree(search, (const char *const *)choices->pdata, (const char *[]){setting, NULL}))
+    if (load_tree(search, (const char *const *)choices->pdata, (const char *[]){setting, NULL}, NULL))
         command_fail(STATUS_BAD_INPUT, "no situation fits '%s'", choice ? choice : setting);
     return report(search, NULL);
 }
@@ -131,10 +119,15 @@ static bool check_options(Search *search, const Situation *situations, uint32_t 
     }
     if (!sound)
         return false;
+    /* A situation's settings are in the order's sequence, so each is looked for just after the last one found. */
+    g_autofree size_t *found = g_new0(size_t, count);
     for (char **setting = order->settings; setting && *setting; setting++) {
         uint32_t fits = 0;
-        for (uint32_t i = 0; i < count; i++)
-            fits += g_strv_contains(situations[i].settings, *setting);
+        for (uint32_t i = 0; i < count; i++) {
+            bool has_it = situations[i].settings[found[i]] == *setting;
+            found[i] += has_it;
+            fits += has_it;
+        }
         if (fits == 0)
             return refuse_option(search, situations->choices, NULL, *setting);
         if (fits < count && order->share.index == 0)
