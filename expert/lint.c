@@ -5,12 +5,17 @@
 
 enum { MOST_FIELDS = 32 };
 
+typedef struct {
+    GPtrArray *list; /* of Form, each spelling once; or NULL */
+    GHashTable *set;
+} Literals;
+
 /* What the rules can assert under one name. */
 typedef struct {
     bool asserted, queried, read;
-    bool any_shape;                   /* what is computed may be anything, even several fields */
-    uint64_t lengths;                 /* a bit for each count of fields */
-    GPtrArray *literals[MOST_FIELDS]; /* of Form, each spelling once */
+    bool any_shape;   /* what is computed may be anything, even several fields */
+    uint64_t lengths; /* a bit for each count of fields */
+    Literals literals[MOST_FIELDS];
 } Supply;
 
 typedef struct {
@@ -31,18 +36,26 @@ static gboolean same_literal(gconstpointer first, gconstpointer second) {
     return a->kind == b->kind && (form_is_number(a) ? a->number == b->number : g_str_equal(a->text, b->text));
 }
 
+static guint hash_literal(gconstpointer literal) {
+    const Form *form = literal;
+    char digits[VALUE_TEXT_SIZE];
+    /* g_double_hash() would take the whole part alone. */
+    return g_str_hash(form_is_number(form) ? value_format_number(form->number + 0.0, digits) : form->text);
+}
+
 static void add_assertion(Lint *lint, const Form *fact) {
     Supply *supply = supply_of(lint, form_head(fact));
     supply->asserted = true;
     supply->any_shape |= fact->count > MOST_FIELDS || g_hash_table_contains(lint->outline->templates, form_head(fact));
     for (uint32_t i = 1; i < fact->count && !supply->any_shape; i++) {
         const Form *field = fact->items[i];
-        GPtrArray **literals = &supply->literals[i];
+        Literals *literals = &supply->literals[i];
         supply->any_shape = !form_is_literal(field) || form_is_symbol(field, "=");
-        if (!*literals)
-            *literals = arena_pointers(lint->arena);
-        if (!g_ptr_array_find_with_equal_func(*literals, field, same_literal, NULL))
-            g_ptr_array_add(*literals, (gpointer)field);
+        if (!literals->list)
+            *literals =
+                (Literals){arena_pointers(lint->arena), arena_table(lint->arena, hash_literal, same_literal, NULL)};
+        if (!supply->any_shape && g_hash_table_add(literals->set, (gpointer)field))
+            g_ptr_array_add(literals->list, (gpointer)field);
     }
     if (!supply->any_shape)
         supply->lengths |= UINT64_C(1) << (fact->count - 1);
@@ -103,13 +116,15 @@ static void check_against_input(const Lint *lint, const Port *port, const Form *
     }
 }
 
-static void check_against_assertions(const Lint *lint, const GPtrArray *asserted, const Form *literal) {
-    if (!asserted || g_ptr_array_find_with_equal_func((GPtrArray *)asserted, literal, same_literal, NULL))
+static void check_against_assertions(const Lint *lint, Literals asserted, const Form *literal) {
+    if (!asserted.list || g_hash_table_contains(asserted.set, literal))
         return;
     warn_never(lint, literal, "no rule asserts it in this place");
+    if (!diagnostics_wants_advice(lint->diagnostics))
+        return;
     g_autoptr(GPtrArray) spellings = g_ptr_array_new();
-    for (guint i = 0; i < asserted->len; i++) {
-        const Form *other = asserted->pdata[i];
+    for (guint i = 0; i < asserted.list->len; i++) {
+        const Form *other = asserted.list->pdata[i];
         g_ptr_array_add(spellings, arena_text(lint->arena, other->source, other->length));
         if (form_is_number(literal) && form_is_number(other) && literal->number == other->number)
             diagnostics_hint(lint->diagnostics, "write %s: to CLIPS an integer is never the same as a float",

@@ -4,6 +4,8 @@
 
 /* With this many engines at work, a missing producer is no longer started in place: it might need one more. */
 enum { MOST_NESTED = 8 };
+/* CLIPS compares each new construct with all before it. */
+enum { MOST_CONSTRUCTS = 2000 };
 
 struct RuleSet {
     Arena *arena;
@@ -35,6 +37,14 @@ static bool add_engine(RuleSet *set) {
     return engine != NULL;
 }
 
+static bool is_within_limit(const RuleSet *set) {
+    const GPtrArray *constructs = set->outline->constructs;
+    return constructs->len <= MOST_CONSTRUCTS ||
+           diagnostics_error(set->diagnostics, ((const Form *)constructs->pdata[MOST_CONSTRUCTS])->where,
+                             "a rule set may hold %d rules and other definitions, and this one has %u", MOST_CONSTRUCTS,
+                             constructs->len);
+}
+
 RuleSet *rule_set_load(Archive *archive, Diagnostics *diagnostics, const RuleFile *files, size_t count) {
     size_t errors = diagnostics_error_count(diagnostics);
     RuleSet *set = g_new(RuleSet, 1);
@@ -43,7 +53,7 @@ RuleSet *rule_set_load(Archive *archive, Diagnostics *diagnostics, const RuleFil
     for (size_t i = 0; i < count; i++)
         read_file(set, archive, files[i]);
     slips_check(set->outline, diagnostics);
-    if (add_engine(set) && diagnostics_error_count(diagnostics) == errors)
+    if (is_within_limit(set) && add_engine(set) && diagnostics_error_count(diagnostics) == errors)
         return set;
     rule_set_free(set);
     return NULL;

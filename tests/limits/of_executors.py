@@ -28,6 +28,11 @@ def rule_file_bytes(n: int) -> list[str]:
     return rules(padded(ANSWER, n, ";"))
 
 
+@limit(2000, "2000 rules and other definitions")
+def rule_count(n: int) -> list[str]:
+    return rules(ANSWER + series("(defrule r@ (y @.0) => )", n - 1, "\n"))
+
+
 @limit(100, "nested more than 100 deep")
 def rule_brackets(n: int) -> list[str]:
     return action("(+ 1 " * (n - 1) + "1" + ")" * (n - 1))
