@@ -27,6 +27,7 @@ typedef struct {
     bool wants_one;
     double metres; /* the limit, or the distance of the nearest so far */
     bool failed;
+    uint32_t candidates;
 } Query;
 
 void group_free(Group *group) {
@@ -118,23 +119,30 @@ static void try_near(BoxSearch *search, uint32_t item) {
     }
 }
 
-static void find_near(Query *query) {
+static void find_near(Query *query, void (*visit)(BoxSearch *, uint32_t)) {
     BoxSearch search = {distance_box(query->space, query->geometry), distance_reach(query->space, query->metres),
-                        UINT32_MAX, try_near, query};
+                        UINT32_MAX, visit, query};
     if (query->group->count > 0)
         box_tree_search(index_once(query, &query->group->outlines, distance_box), &search);
 }
 
-/* Every search starts with this, since what touches is at no distance. */
-static bool find_touching(Query *query, uint32_t group) {
+static bool begin(Query *query, uint32_t group) {
     Space *space = query->space;
     Place *parent = &g_array_index(space->places, Place, group);
-    g_array_set_size(query->found, 0);
     if (!(query->geometry = space_geometry(space, query->object)))
         return false;
     if (!parent->group && !(parent->group = group_new(space, parent->last_child)))
         return false;
     query->group = parent->group;
+    return true;
+}
+
+/* Every search starts with this, since what touches is at no distance. */
+static bool find_touching(Query *query, uint32_t group) {
+    Space *space = query->space;
+    g_array_set_size(query->found, 0);
+    if (!begin(query, group))
+        return false;
     BoxSearch search = {.below = UINT32_MAX, .visit = try_touching, .context = query};
     int turns = frame_in_degrees(space->frame) ? 1 : 0;
     for (int turn = -turns; turn <= turns && query->group->count > 0; turn++) {
@@ -171,7 +179,7 @@ bool space_within(Space *space, uint32_t object, uint32_t group, double metres, 
         return false;
     sort_without_repeats(found);
     query.touching = found->len;
-    find_near(&query);
+    find_near(&query, try_near);
     g_array_sort(found, compare_objects);
     return true;
 }
@@ -181,6 +189,23 @@ bool space_nearest(Space *space, uint32_t object, uint32_t group, GArray *found)
     if (!find_touching(&query, group))
         return false;
     if (found->len == 0)
-        find_near(&query);
+        find_near(&query, try_near);
     return true;
+}
+
+static void count_candidate(BoxSearch *search, uint32_t item) {
+    Query *query = search->context;
+    query->candidates += query->group->objects[item] != query->object;
+}
+
+uint32_t space_count_candidates(Space *space, uint32_t object, uint32_t group, double metres) {
+    Query query = {.space = space, .object = object, .metres = metres};
+    if (!begin(&query, group) || query.group->count == 0)
+        return 0;
+    if (metres > 0)
+        find_near(&query, count_candidate);
+    else
+        box_tree_search(index_once(&query, &query.group->envelopes, envelope_box),
+                        &(BoxSearch){envelope_box(space, query.geometry), 0, UINT32_MAX, count_candidate, &query});
+    return query.candidates;
 }

@@ -70,5 +70,7 @@ bool space_touching(Space *space, uint32_t object, uint32_t group, GArray *found
 bool space_within(Space *space, uint32_t object, uint32_t group, double metres, GArray *found);
 /* Finds one, the lowest index among equals; or none, if the group has no other child. */
 bool space_nearest(Space *space, uint32_t object, uint32_t group, GArray *found);
+/* How many children have their bounding boxes within reach, which is far quicker to tell. 0 where a search fails. */
+uint32_t space_count_candidates(Space *space, uint32_t object, uint32_t group, double metres);
 
 #endif

@@ -135,5 +135,9 @@ TreeObject *formula_named_object(const Scope *scope, const Syntax *syntax);
 bool formula_admit_members(const Scope *scope, const Syntax *call, uint32_t count);
 enum { SET_TOUCHING, SET_WITHIN, SET_NEAREST };
 bool formula_is_set(const Scope *scope, const Syntax *syntax);
+bool formula_is_search(const Syntax *syntax);
+bool formula_read_set(const Scope *scope, const Syntax *syntax, TreeObjects *set);
+/* A set's size, with no search made: `within` and `touching` give their candidates, and `nearest` 0. */
+uint32_t formula_estimate_set(const Scope *scope, const Syntax *syntax);
 
 #endif

@@ -7,7 +7,7 @@ enum { LEAST_FOR_A_LIST = 4 };
 bool formula_is_link(const Syntax *syntax) {
     return syntax_is_word(syntax, "upstream") || syntax_is_word(syntax, "downstream");
 }
-static bool is_search(const Syntax *syntax) {
+bool formula_is_search(const Syntax *syntax) {
     return syntax->function && syntax->function->build == function_misplaced_set;
 }
 
@@ -19,7 +19,7 @@ TreeObject *formula_named_object(const Scope *scope, const Syntax *syntax) {
 bool formula_is_set(const Scope *scope, const Syntax *syntax) {
     if (formula_is_link(syntax))
         return !formula_find(scope, syntax).variable;
-    return is_search(syntax) ||
+    return formula_is_search(syntax) ||
            (formula_named_object(scope, syntax) && !formula_staged(scope->work, syntax->text, NULL));
 }
 
@@ -30,16 +30,14 @@ static bool has_map(const Scope *scope, const Syntax *call) {
     return scope_model(scope)->plan.objects != NULL;
 }
 
-static bool read_set(const Scope *scope, const Syntax *syntax, TreeObjects *set);
-
 static TreeObject *read_object(const Scope *scope, const Syntax *syntax) {
     Model *model = scope_model(scope);
     TreeObject *object = formula_named_object(scope, syntax);
     TreeObjects set = {0};
     if (object)
         return object;
-    if (formula_is_link(syntax) || is_search(syntax)) {
-        if (read_set(scope, syntax, &set) && set.count != 1)
+    if (formula_is_link(syntax) || formula_is_search(syntax)) {
+        if (formula_read_set(scope, syntax, &set) && set.count != 1)
             formula_error(scope, syntax, "for '%s', '%s' holds %u objects, and one is needed here", scope->object->path,
                           syntax->text, set.count);
         return set.count == 1 ? set.items[0] : NULL;
@@ -56,32 +54,38 @@ static TreeObject *read_object(const Scope *scope, const Syntax *syntax) {
     return NULL;
 }
 
-static bool search(const Scope *scope, const Syntax *call, const TreeObject *group, GArray *found) {
-    Model *model = scope_model(scope);
-    uint32_t from = scope->object->index;
-    if (call->function->code != SET_WITHIN) {
-        bool fine = (call->function->code == SET_NEAREST ? space_nearest : space_touching)(model->space, from,
-                                                                                           group->index, found);
-        return fine || formula_error(scope, call, "%s", space_failure(model->space));
-    }
+static bool read_radius(const Scope *scope, const Syntax *radius, double *metres) {
     g_autofree char *why = NULL;
     const char *outer = scope->work->only_constants;
     GPtrArray *named = scope->work->named;
     scope->work->only_constants = "the radius of 'within'";
     scope->work->named = NULL;
-    const Syntax *radius = call->arguments[1];
-    const Term *metres = formula_fit(scope, radius, formula_term(scope, radius, NULL),
-                                     sort_number(unit_parse(model->units, "m", &why)), scope->work->only_constants);
-    metres = constant_settle(scope, radius, metres);
+    const Term *term =
+        formula_fit(scope, radius, formula_term(scope, radius, NULL),
+                    sort_number(unit_parse(scope_model(scope)->units, "m", &why)), scope->work->only_constants);
+    term = constant_settle(scope, radius, term);
     scope->work->only_constants = outer;
     scope->work->named = named;
-    if (metres && metres->operand.number < 0)
-        return formula_error(scope, radius, "the radius of 'within' cannot be negative");
-    return metres && (space_within(model->space, from, group->index, metres->operand.number, found) ||
-                      formula_error(scope, call, "%s", space_failure(model->space)));
+    if (!term)
+        return false;
+    *metres = term->operand.number;
+    return !(*metres < 0) || formula_error(scope, radius, "the radius of 'within' cannot be negative");
 }
 
-static bool read_set(const Scope *scope, const Syntax *syntax, TreeObjects *set) {
+static bool search(const Scope *scope, const Syntax *call, const TreeObject *group, GArray *found) {
+    Space *space = scope_model(scope)->space;
+    uint32_t from = scope->object->index;
+    double metres = 0;
+    if (call->function->code == SET_WITHIN && !read_radius(scope, call->arguments[1], &metres))
+        return false;
+    bool fine =
+        call->function->code == SET_WITHIN
+            ? space_within(space, from, group->index, metres, found)
+            : (call->function->code == SET_NEAREST ? space_nearest : space_touching)(space, from, group->index, found);
+    return fine || formula_error(scope, call, "%s", space_failure(space));
+}
+
+bool formula_read_set(const Scope *scope, const Syntax *syntax, TreeObjects *set) {
     Model *model = scope_model(scope);
     const TreeObject *object = scope->object;
     if (formula_is_link(syntax) && (object->in_network || !formula_named_object(scope, syntax))) {
@@ -96,10 +100,10 @@ static bool read_set(const Scope *scope, const Syntax *syntax, TreeObjects *set)
         *set = syntax->text[0] == 'u' ? object->upstream : object->downstream;
         return true;
     }
-    if (is_search(syntax) && syntax->count != syntax->function->least)
+    if (formula_is_search(syntax) && syntax->count != syntax->function->least)
         return formula_call(scope, syntax, NULL);
-    const TreeObject *group = read_object(scope, is_search(syntax) ? syntax->arguments[0] : syntax);
-    if (!group || !is_search(syntax)) {
+    const TreeObject *group = read_object(scope, formula_is_search(syntax) ? syntax->arguments[0] : syntax);
+    if (!group || !formula_is_search(syntax)) {
         *set = group ? group->children : *set;
         return group;
     }
@@ -110,6 +114,19 @@ static bool read_set(const Scope *scope, const Syntax *syntax, TreeObjects *set)
     for (guint i = 0; i < found->len; i++)
         set->items[i] = model->tree.objects.items[g_array_index(found, uint32_t, i)];
     return true;
+}
+
+uint32_t formula_estimate_set(const Scope *scope, const Syntax *syntax) {
+    TreeObjects set = {0};
+    if (!formula_is_search(syntax))
+        return formula_read_set(scope, syntax, &set) ? set.count : 0;
+    if (syntax->function->code == SET_NEAREST)
+        return 0;
+    const TreeObject *group = read_object(scope, syntax->arguments[0]);
+    double metres = 0;
+    if (!group || (syntax->function->code == SET_WITHIN && !read_radius(scope, syntax->arguments[1], &metres)))
+        return 0;
+    return space_count_candidates(scope_model(scope)->space, scope->object->index, group->index, metres);
 }
 
 const Term *function_misplaced_set(const Scope *scope, const Syntax *call, const ValueType *expected) {
@@ -169,7 +186,7 @@ const Term *function_over_set(const Scope *scope, const Syntax *call, const Valu
     Model *model = scope_model(scope);
     Sort plain = sort_number(unit_one(model->units));
     TreeObjects set = {0};
-    if (!formula_admit_members(scope, call, 0) || !read_set(scope, call->arguments[0], &set))
+    if (!formula_admit_members(scope, call, 0) || !formula_read_set(scope, call->arguments[0], &set))
         return NULL;
     bool counting = strcmp(call->text, "count") == 0;
     if (counting && (call->count == 1 || !set.count))
