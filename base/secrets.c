@@ -161,8 +161,19 @@ static const char *advance(Scan *scan, const char *at) {
     return at + length;
 }
 
+/* Far quicker than the scan. */
+static bool may_hold_a_password(const char *text, size_t size) {
+    const char *end = text + size;
+    for (const char *at = text; (at += strcspn(at, "pP")) < end; at++)
+        if (!*at || g_ascii_strncasecmp(at, "password", strlen("password")) == 0)
+            return true;
+    return strstr(text, "://");
+}
+
 GString *secrets_strip_bytes(const char *text, size_t size, size_t *offset) {
     GString *stripped = g_string_sized_new(size);
+    if (!may_hold_a_password(text, size))
+        return g_string_append_len(stripped, text, (gssize)size);
     Scan scan = {.text = text, .url_end = text};
     const char *marked = text + (offset ? *offset : 0);
     const char *copied = text;

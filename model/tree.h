@@ -58,7 +58,7 @@ typedef struct {
     uint32_t choice_count;
 } Tree;
 
-enum { TREE_MOST_DEPTH = 64, TREE_MOST_OBJECTS = 2000000, TREE_MOST_MEMBERS = 10000000 };
+enum { TREE_MOST_DEPTH = 64, TREE_MOST_OBJECTS = 2000000, TREE_MOST_MEMBERS = 10000000, TREE_MOST_ALTERNATIVES = 1000 };
 
 /* Reads `model->options.file` and fills `model->tree`, `sources` and `space`, applying the settings and choices. It
  * goes on after an error where it can. False if there is no tree to go on with. */

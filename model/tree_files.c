@@ -1,4 +1,5 @@
 /* Reads the model's file and those that it includes, into one root. */
+#include "model/parsed_files.h"
 #include "model/tree_private.h"
 
 #include <string.h>
@@ -47,7 +48,7 @@ static bool read_file(Files *files, const char *path, Location where, int depth)
     if (depth > MOST_INCLUDE_DEPTH)
         return diagnostics_error(model->diagnostics, where, "files include each other deeper than the limit of %d",
                                  MOST_INCLUDE_DEPTH);
-    const Node *root = node_read(model->arena, model->archive, model->diagnostics, path, where);
+    const Node *root = parsed_files_read(model, path, where);
     if (!root || !node_expect(model->diagnostics, root, NODE_MAP, "a model file") ||
         !check_format(model->diagnostics, root, depth == 0))
         return false;

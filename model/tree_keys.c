@@ -2,6 +2,7 @@
  * expansion then skips quietly whatever has the wrong form. */
 #include "base/words.h"
 #include "model/binding.h"
+#include "model/parsed_files.h"
 #include "model/table_file.h"
 #include "model/tree_private.h"
 
@@ -146,6 +147,8 @@ static bool check_ancestry(const Checker *checker, const Node *name, const Node 
 }
 
 bool tree_check_bodies(Model *model, const Node *root) {
+    if (parsed_files_are_approved(model))
+        return true;
     Checker checker = {model->diagnostics, node_get(root, "types")};
     check_body(&checker, root, TREE_ROOT_KEYS, "the model");
     check_bodies(&checker, root, "types", "a type");
@@ -153,5 +156,7 @@ bool tree_check_bodies(Model *model, const Node *root) {
     bool sound = true;
     for (uint32_t i = 0; i < node_key_count(checker.types); i++)
         sound &= check_ancestry(&checker, checker.types->keys[i], checker.types->items[i]);
+    if (diagnostics_error_count(model->diagnostics) + diagnostics_warning_count(model->diagnostics) == 0)
+        parsed_files_approve(model);
     return sound;
 }

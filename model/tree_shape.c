@@ -35,21 +35,29 @@ static void add_type(const Expansion *expansion, GPtrArray *bodies, const char *
 
 static Layers layers_of(const GPtrArray *bodies) { return (Layers){(const Node **)bodies->pdata, bodies->len}; }
 
+static bool lists_alternative(Layers layers, const char *name) {
+    for (uint32_t i = 0; i < layers.count; i++)
+        if (node_get(node_get(layers.bodies[i], "one_of"), name))
+            return true;
+    return false;
+}
+
 static void list_alternatives(Expansion *expansion, Recipe *recipe) {
     g_autoptr(GPtrArray) names = NULL;
-    g_autoptr(GHashTable) seen = NULL;
     for (uint32_t i = 0; i < recipe->layers.count; i++) {
         const Node *one_of = node_get(recipe->layers.bodies[i], "one_of");
-        for (uint32_t k = 0; k < node_key_count(one_of); k++) {
-            if (!names) {
-                names = g_ptr_array_new();
-                seen = g_hash_table_new(g_str_hash, g_str_equal);
-                recipe->choice.where = node_key(recipe->layers.bodies[i], "one_of")->where;
-            }
-            if (g_hash_table_add(seen, (char *)one_of->keys[k]->text))
-                g_ptr_array_add(names, (char *)one_of->keys[k]->text);
+        uint32_t count = node_key_count(one_of);
+        if (count && !names) {
+            names = g_ptr_array_sized_new(count);
+            recipe->choice.where = node_key(recipe->layers.bodies[i], "one_of")->where;
         }
+        for (uint32_t k = 0; k < count; k++)
+            if (!lists_alternative((Layers){recipe->layers.bodies, i}, one_of->keys[k]->text))
+                g_ptr_array_add(names, (char *)one_of->keys[k]->text);
     }
+    if (names && names->len > TREE_MOST_ALTERNATIVES)
+        diagnostics_error(expansion->diagnostics, recipe->choice.where,
+                          "this 'one_of' has %u alternatives, and the limit is %d", names->len, TREE_MOST_ALTERNATIVES);
     if (names) {
         recipe->choice.names = arena_copy(expansion->arena, names->pdata, names->len * sizeof(char *));
         recipe->choice.count = names->len;

@@ -38,20 +38,39 @@ static void report_news(Check *check, const Diagnostics *diagnostics, char *cons
     fputs(out->str, stderr);
 }
 
-static void queue_alternatives(Check *check, const Tree *tree, char *const *choices) {
-    for (const Choice *choice = tree->choices; choice < tree->choices + tree->choice_count; choice++)
-        for (uint32_t i = 0; i < choice->count; i++) {
-            Location where = choice->where;
-            char *key = g_strdup_printf("%s:%u:%u:%s", where.file, where.line, where.column, choice->names[i]);
-            if (!g_hash_table_add(check->tried, key) || i == choice->chosen)
-                continue;
-            g_autoptr(GStrvBuilder) list = g_strv_builder_new();
-            g_autofree char *other = g_strdup_printf("%s=%s", choice->object, choice->names[i]);
-            if (choices)
-                g_strv_builder_addv(list, (const char **)choices);
-            g_strv_builder_add(list, other);
-            g_queue_push_tail(&check->situations, g_strv_builder_end(list));
-        }
+/* The names of the alternatives that were tried at this place. */
+static GHashTable *tried_at(Check *check, Location where) {
+    char *place = g_strdup_printf("%s:%u:%u", where.file, where.line, where.column);
+    GHashTable *names = g_hash_table_lookup(check->tried, place);
+    names = names ? g_hash_table_ref(names) : g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_hash_table_insert(check->tried, place, names);
+    return names;
+}
+
+static void queue_alternatives(Check *check, const Choice *choice, char *const *choices) {
+    GHashTable *tried = tried_at(check, choice->where);
+    for (uint32_t i = 0; i < choice->count; i++) {
+        if (g_hash_table_contains(tried, choice->names[i]))
+            continue;
+        g_hash_table_add(tried, g_strdup(choice->names[i]));
+        if (i == choice->chosen)
+            continue;
+        g_autoptr(GStrvBuilder) list = g_strv_builder_new();
+        g_autofree char *other = g_strdup_printf("%s=%s", choice->object, choice->names[i]);
+        if (choices)
+            g_strv_builder_addv(list, (const char **)choices);
+        g_strv_builder_add(list, other);
+        g_queue_push_tail(&check->situations, g_strv_builder_end(list));
+    }
+}
+
+/* The `one_of` of the last choice has had its turn: that is how this situation came to be queued. */
+static void queue_situations(Check *check, const Tree *tree, char *const *choices) {
+    const char *last = choices ? choices[g_strv_length((char **)choices) - 1] : NULL;
+    g_autofree char *done = last ? g_strndup(last, strcspn(last, "=")) : NULL;
+    for (uint32_t i = 0; i < tree->choice_count; i++)
+        if (g_strcmp0(tree->choices[i].object, done) != 0)
+            queue_alternatives(check, &tree->choices[i], choices);
 }
 
 /* Without the settings, which may name what only the first situation has. */
@@ -62,7 +81,7 @@ static bool check_alternatives(Check *check) {
         Loaded loaded = loading_load(check->worker, archive_new(NULL), options);
         report_news(check, loaded.diagnostics, choices);
         if (loaded.model)
-            queue_alternatives(check, &loaded.model->tree, choices);
+            queue_situations(check, &loaded.model->tree, choices);
         else
             sound = false;
         loading_free(&loaded);
@@ -72,12 +91,13 @@ static bool check_alternatives(Check *check) {
 
 static int check_model(Worker *worker, void *options) {
     g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) tried =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
     Check check = {worker, *(LoadOptions *)options, said, tried, G_QUEUE_INIT};
     Loaded loaded = loading_load(worker, archive_new(NULL), check.options);
     report_news(&check, loaded.diagnostics, NULL);
     if (loaded.model && !check.options.choices)
-        queue_alternatives(&check, &loaded.model->tree, NULL);
+        queue_situations(&check, &loaded.model->tree, NULL);
     g_autofree char *forecast = loaded.model ? forecast_describe(&loaded.model->plan) : NULL;
     loading_free(&loaded);
     if (!forecast || !check_alternatives(&check))

@@ -46,6 +46,12 @@ def types_on_types(n: int) -> list[str]:
     return model(f"objects: {{a: {{type: t1}}}}\ntypes:\n{types}  t{n}: {{}}")
 
 
+@limit(1000, "the limit is 1000")
+def alternatives(n: int) -> list[str]:
+    model(f"one_of: {{{series('c@: {}', n)}}}")
+    return ["check", "model.yaml"]
+
+
 @limit(10_000_000, "limit of 10000000 resources", by=2000, costly=True)
 def resources(n: int) -> list[str]:
     return model(f"objects: {{a: {{each: {{count: {n // 1000}, type: {{resources: {{{series('r@: 1', 999)}}}}}}}}}}}")
@@ -110,6 +116,13 @@ def prev_count(n: int) -> list[str]:
 def set_members(n: int) -> list[str]:
     return model("objects:\n  a: {each: {count: 10000, type: {resources: {x: {formula: day()}}}}}\n"
                  f"  b: {{each: {{count: {n // 10_000}, type: {{resources: {{y: {{formula: 'sum(a, x)'}}}}}}}}}}")
+
+
+@limit(50_000_000, "50000000 members", by=10_000, costly=True)
+def members_found_on_the_map(n: int) -> list[str]:
+    return model("crs: local\ngeometry: POINT(0 0)\nobjects:\n"
+                 "  a: {each: {count: 10000, type: {resources: {x: {formula: day()}}}}}\n"
+                 f"  b: {{each: {{count: {n // 10_000}, type: {{resources: {{y: {{formula: 'sum(within(a, 1 m), x)'}}}}}}}}}}")
 
 
 def counted_loop(n: int, executor: str) -> list[str]:
