@@ -263,12 +263,13 @@ static const Quantity *spoken_quantity(const Work *work, const Syntax *syntax, S
 
 const Term *formula_read_spoken(Work *work, TreeObject *object, const Node *node, const Quantity **quantity) {
     g_autoptr(GPtrArray) named = work->named = g_ptr_array_new();
+    work->loses_scale = false;
     const Term *term = formula_read(work, object, node, NULL);
     const Syntax *syntax = syntax_of(work->model, node);
     *quantity = term ? spoken_quantity(work, syntax, term->sort) : NULL;
     Scope scope = {work, node, object, .self = object};
     if (*quantity)
-        warn_of_unsure_scale(&scope, syntax, *quantity);
+        warn_of_unsure_scale(&scope, syntax, term->sort, *quantity);
     work->named = NULL;
     if (*quantity)
         return term_finite(work->model, formula_fit(&scope, syntax, term, sort_of(*quantity), "the port"));

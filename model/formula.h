@@ -27,6 +27,7 @@ typedef struct Work {
     GArray *needs, *reads, *restarts; /* of uint32_t */
     GArray *staged;
     GPtrArray *named; /* if not NULL, gathers the Quantity of each resource as it is named */
+    bool loses_scale; /* the formula that gathers them adds terms of two units */
     bool reads_clock, reads_hour, reads_local, reads_elapsed, reads_dt;
 } Work;
 
@@ -123,7 +124,7 @@ void warn_of_calendar_rate(Model *model, Location where, const Unit *unit);
 void warn_of_bare_number(const Scope *scope, const Syntax *syntax, Sort sort);
 void warn_of_unseen_initial(const Scope *scope, const Syntax *window, const Resource *resource);
 void warn_of_estimate(const Scope *scope, const Syntax *name, const Resource *output);
-void warn_of_unsure_scale(const Scope *scope, const Syntax *syntax, const Quantity *given);
+void warn_of_unsure_scale(const Scope *scope, const Syntax *syntax, Sort found, const Quantity *given);
 void warn_of_sum(const Scope *scope, const Syntax *sum, const Term *a, const Term *b);
 
 /* formula_sets.c */

@@ -40,6 +40,7 @@ void warn_of_sum(const Scope *scope, const Syntax *sum, const Term *a, const Ter
     Model *model = scope_model(scope);
     warn_of_bare_number(scope, sum->arguments[0], b->sort);
     warn_of_bare_number(scope, sum->arguments[1], a->sort);
+    scope->work->loses_scale |= a->sort.unit != b->sort.unit && !a->sort.any_unit && !b->sort.any_unit;
     if (sum->kind == SYNTAX_ADD && sum->arguments[1]->kind == SYNTAX_NUMBER && term_is_reading(b) &&
         b->operand.number != 0 && term_warmth(model, a) == WARMTH_ABSOLUTE && !model->lowering->quiet) {
         diagnostics_warning(model->diagnostics, formula_location(scope, sum->arguments[1]),
@@ -49,33 +50,34 @@ void warn_of_sum(const Scope *scope, const Syntax *sum, const Term *a, const Ter
 }
 
 /* `1 - p` is a plain number and `100 % - p` is in %, though they are one value. */
-void warn_of_unsure_scale(const Scope *scope, const Syntax *syntax, const Quantity *given) {
+void warn_of_unsure_scale(const Scope *scope, const Syntax *syntax, Sort found, const Quantity *given) {
     Model *model = scope_model(scope);
     const Unit *one = unit_one(model->units);
     bool is_arithmetic = syntax->kind >= SYNTAX_ADD && syntax->kind <= SYNTAX_POWER;
-    const Quantity *read = NULL;
-    for (guint i = 0; i < scope->work->named->len; i++) {
-        const Quantity *named = g_ptr_array_index(scope->work->named, i);
-        read = named->unit && named->unit != one && unit_same_dimension(named->unit, one) ? named : read;
-    }
-    if (!is_arithmetic || !read || !given->unit || !unit_same_dimension(given->unit, one) || model->lowering->quiet)
+    if (!is_arithmetic || given->unit != one || (found.unit == one && !scope->work->loses_scale) ||
+        model->lowering->quiet)
         return;
-    diagnostics_warning(model->diagnostics, formula_location(scope, syntax),
-                        "this reads a value in %s, and is given %s%s", read->type.unit,
-                        given->unit == one ? "as a plain fraction" : "in ", given->type.unit);
-    diagnostics_hint(model->diagnostics, "say which is meant, with 'as %s' or 'as 1'", read->type.unit);
+    for (guint i = 0; i < scope->work->named->len; i++) {
+        const Quantity *read = g_ptr_array_index(scope->work->named, i);
+        if (!read->unit || read->unit == one || !unit_same_dimension(read->unit, one))
+            continue;
+        diagnostics_warning(model->diagnostics, formula_location(scope, syntax),
+                            "this reads a value in %s, and is given as a plain fraction", read->type.unit);
+        diagnostics_hint(model->diagnostics, "say which is meant, with 'as %s' or 'as 1'", read->type.unit);
+        return;
+    }
 }
 
 void warn_of_unseen_initial(const Scope *scope, const Syntax *window, const Resource *resource) {
     Model *model = scope_model(scope);
     int function = window->function->code;
-    bool matters =
-        function == WINDOW_MEAN || function == WINDOW_SHARE || (function == WINDOW_TOTAL && resource->initial != 0);
+    bool matters = resource->initial != 0 || (function != WINDOW_TOTAL && function != WINDOW_HIGHEST);
     bool is_produced = resource->supply == SUPPLY_WHEN || resource->supply == SUPPLY_TIMED;
-    if (!matters || !is_produced || isnan(resource->initial) || resource_is_written_at_start(model, resource))
+    if (!matters || !is_produced || isnan(resource->initial) || diagnostics_error_count(model->diagnostics) ||
+        resource_is_written_at_start(model, resource))
         return;
     diagnostics_warning(model->diagnostics, formula_location(scope, window),
-                        "this window begins at the first write of '%s', and leaves out the time at its 'initial'",
+                        "this window begins at the first write of '%s', and leaves out any time at its 'initial'",
                         resource->path);
     diagnostics_hint(model->diagnostics, "for the whole run, give '%s' 'shared: true'", resource->path);
 }

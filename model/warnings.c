@@ -52,8 +52,7 @@ static void warn_of_idleness(Model *model, const Job *job) {
 bool resource_is_written_at_start(const Model *model, const Resource *resource) {
     for (uint32_t i = 0; resource->supply == SUPPLY_TIMED && i < resource->producers.count; i++) {
         const Job *job = job_at(model, resource->producers.items[i]);
-        if (!job->bad && job->process.steps->also_count == 0 &&
-            process_is_surely_due(model, &job->process, model->plan.start))
+        if (job->process.steps->also_count == 0 && process_is_surely_due(model, &job->process, model->plan.start))
             return true;
     }
     return resource->supply == SUPPLY_LASTING;
