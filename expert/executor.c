@@ -139,6 +139,6 @@ static Outcome run_rules(Executor *executor, Activation *activation) {
 
 bool rule_executor_init(RuleExecutor *rules, RuleSet *set, Wiring ports, Host *host) {
     const GPtrArray *names = rule_set_outline(set)->rule_names;
-    *rules = (RuleExecutor){{run_rules, (const char *const *)names->pdata, names->len}, set, ports, host};
+    *rules = (RuleExecutor){{run_rules, (const char *const *)names->pdata, .rule_count = names->len}, set, ports, host};
     return rule_set_wire(set, &rules->wiring);
 }

@@ -104,7 +104,6 @@ typedef struct {
     Run *run;
     Codec codec;
     const Takeover *takeover;
-    IdList changed_constants;
     uint64_t joins;
 } Restore;
 

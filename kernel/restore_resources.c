@@ -154,7 +154,6 @@ static void take_over_constant(Restore *restore, uint32_t id, const ResourceReco
         value_format(resource->type, value, after), *resource->type->unit ? " " : "", resource->type->unit);
     restore_report(restore, CARRY_CHANGED, "constant", resource->path, detail);
     free(detail);
-    LIST_ADD(restore->changed_constants) = id;
     add_newcomer(run, id);
 }
 
@@ -281,8 +280,6 @@ void restore_resources(Restore *restore, uint64_t count) {
         restore->codec.damaged |= !restore->takeover;
         restore_report(restore, CARRY_ADDED, plan->resources[id].supply == SUPPLY_CONSTANT ? "constant" : "resource",
                        plan->resources[id].path, "");
-        if (plan->resources[id].supply == SUPPLY_CONSTANT)
-            LIST_ADD(restore->changed_constants) = id;
         start_resource(run, id);
     }
     free(seen);

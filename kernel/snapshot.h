@@ -18,6 +18,8 @@ typedef struct {
     bool (*convert)(void *context, const char *from, const char *to, Conversion *conversion);
     /* What became of each element; `what` is "resource", "constant", "process" and so on. `detail` may be "". */
     void (*report)(void *context, Carry carry, const char *what, const char *path, const char *detail);
+    /* May be NULL. The conditions to test again, given the resources that the change gives a new value. */
+    Ids (*unsettled)(void *context, Ids revalued);
 } Takeover;
 
 /* Puts the state into a new run. With no `takeover` the plan must be of the model that was saved. On false the run is

@@ -104,8 +104,9 @@ static void restore_state(Restore *restore, const HeadRecord *head) {
     run->joins = restore->joins;
     if (plan->stop_condition != NO_ID && (head->stop_called || head->stop_condition != stop_fingerprint(plan)))
         condition_call(run, plan->stop_condition);
-    for (size_t i = 0; i < restore->changed_constants.count; i++)
-        conditions_call(run, plan->resources[restore->changed_constants.items[i]].watchers);
+    if (restore->takeover && restore->takeover->unsettled)
+        conditions_call(run, restore->takeover->unsettled(restore->takeover->context,
+                                                          (Ids){run->newcomers.items, (uint32_t)run->newcomers.count}));
     for (uint32_t id = 0; run->instant_pending && id < plan->named_count; id++)
         if (plan->resources[id].upkeep == UPKEEP_ALWAYS)
             LIST_ADD(run->lapsed) = id;
@@ -121,7 +122,6 @@ bool snapshot_load(Run *run, const void *bytes, size_t size, const Takeover *tak
         codec_head(&restore.codec, &head);
     if (!restore.codec.damaged && head_fits(&restore, &head) && head.begun)
         restore_state(&restore, &head);
-    free(restore.changed_constants.items);
     if (restore.codec.damaged) {
         free(run->failure);
         run->failure = memory_printf("the snapshot is damaged");

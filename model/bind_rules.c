@@ -12,7 +12,7 @@ enum { MOST_EFFORT_IN_A_MODEL = 5 * SEARCH_MOST_EFFORT };
 
 typedef struct {
     RuleSet *set; /* NULL if it has errors */
-    const char *file;
+    const char *file, *digest;
     bool reads_map;
     RuleFormulas *formulas;
     Host *host;
@@ -77,6 +77,15 @@ static bool list_files(Model *model, const Node *node, GArray *files) {
     return true;
 }
 
+static const char *digest_of(Model *model, const GArray *files) {
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    for (guint i = 0; i < files->len; i++) {
+        GBytes *bytes = archive_peek(model->archive, g_array_index(files, RuleFile, i).path);
+        g_checksum_update(checksum, g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
+    }
+    return arena_string(model->arena, g_checksum_get_string(checksum));
+}
+
 static Loaded *load(Model *model, const GArray *files) {
     Loaded *loaded = ARENA_NEW(model->arena, Loaded, 1);
     loaded->file = g_array_index(files, RuleFile, 0).path;
@@ -86,6 +95,7 @@ static Loaded *load(Model *model, const GArray *files) {
     if (!loaded->set)
         return loaded;
     arena_own(model->arena, loaded->set, (GDestroyNotify)rule_set_free);
+    loaded->digest = digest_of(model, files);
     loaded->reads_map = search_reads_map(rule_set_outline(loaded->set));
     loaded->formulas = rule_formulas_new(model, rule_set_outline(loaded->set));
     loaded->host = rule_host_new(model, loaded->formulas);
@@ -122,6 +132,7 @@ static RuleExecutor *find_executor(Loaded *loaded, const Binding *binding) {
     rules = ARENA_NEW(model->arena, RuleExecutor, 1);
     if (!rule_executor_init(rules, loaded->set, ports, loaded->host))
         return NULL;
+    rules->executor.digest = loaded->digest;
     g_hash_table_insert(loaded->executors, &rules->wiring, rules);
     lint_rules(rules, model->diagnostics);
     return rules;

@@ -54,8 +54,7 @@ static bool is_under_a_day(Duration period) {
 /* True if the resource calls for tests within the day. */
 static bool connect_events(Model *model, uint32_t id, uint32_t entry) {
     Resource *resource = resource_at(model, id);
-    /* A constant calls for tests when a changed model gives it another value. */
-    if (resource->supply == SUPPLY_SHARED || resource->supply == SUPPLY_CONSTANT || resource->answerable)
+    if (resource->supply == SUPPLY_SHARED || resource->answerable)
         add_once(model, &resource->watchers, entry);
     if (resource->supply == SUPPLY_LASTING) {
         resource->lapse_calls =

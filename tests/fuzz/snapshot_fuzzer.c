@@ -84,7 +84,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     codec_seal(&codec);
     UnitConverter units = describe_units(changed.model);
     go_on(&own, &codec, NULL);
-    go_on(&changed, &codec, &(Takeover){units.context, units.convert, NULL});
+    go_on(&changed, &codec, &(Takeover){units.context, .convert = units.convert});
     free(codec.bytes);
     return 0;
 }

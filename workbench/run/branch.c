@@ -62,7 +62,7 @@ static ExitStatus branch_to(Replay **replay, const Request *request, Loaded *loa
     ExitStatus status = replay_catch_up(old);
     if (status != STATUS_DONE)
         return status;
-    g_autoptr(Legacy) legacy = legacy_new(old, &loaded->model->plan);
+    g_autoptr(Legacy) legacy = legacy_new(old, loaded->model);
     if (!legacy)
         return command_fail(STATUS_FAILED, "%s", run_failure(old->run));
     worker_defer_interrupts(old->worker);

@@ -6,6 +6,7 @@
 
 #include "base/excerpt.h"
 #include "kernel/snapshot.h"
+#include "model/changes.h"
 #include "workbench/describe.h"
 #include "workbench/run/session.h"
 
@@ -13,8 +14,8 @@ enum { CARRY_KINDS = CARRY_DROPPED + 1, KEPT_SHOWN = 12, CHANGES_SHOWN = 50 };
 
 struct Legacy {
     GBytes *state;
-    GHashTable *changes; /* from a process's path to what the snapshot cannot tell has changed in it */
-    Time *step_ends;     /* by the heir's process: where the `dt` that it last used ended, or TIME_NONE */
+    Changes *changes;
+    Time *step_ends; /* by the heir's process: where the `dt` that it last used ended, or TIME_NONE */
 };
 
 /* What became of the old run's elements. */
@@ -27,67 +28,31 @@ typedef struct {
     size_t counts[CARRY_KINDS];
 } Inventory;
 
-static bool same_times(const Plan *plan, const Process *process, const Plan *old_plan, const Process *old) {
-    if (process->trigger == TRIGGER_WHEN)
-        return g_str_equal(plan->conditions[process->condition].part.text,
-                           old_plan->conditions[old->condition].part.text);
-    if (process->clock == NO_ID)
-        return process->from == old->from && process->to == old->to;
-    const Clock *now = &plan->clocks[process->clock], *was = &old_plan->clocks[old->clock];
-    return now->from == was->from && now->to == was->to && now->period.micros == was->period.micros &&
-           now->period.months == was->period.months && now->time_count == was->time_count &&
-           (!now->time_count || memcmp(now->times, was->times, now->time_count * sizeof(Time)) == 0);
-}
-
-static bool same_steps(const Process *process, const Process *old) {
-    bool same = process->step_count == old->step_count;
-    for (uint32_t s = 0; same && s < process->step_count; s++) {
-        const Step *now = &process->steps[s], *was = &old->steps[s];
-        same = now->part_count == was->part_count && g_strcmp0(now->origin, was->origin) == 0;
-        for (uint32_t i = 0; same && i < now->part_count; i++)
-            same = g_strcmp0(now->parts[i].name, was->parts[i].name) == 0 &&
-                   g_strcmp0(now->parts[i].text, was->parts[i].text) == 0;
-    }
-    return same;
-}
-
-static void compare_process(Legacy *legacy, const Plan *heir, uint32_t id, const Replay *old, const Process *former) {
-    const Process *process = &heir->processes[id];
-    bool retimed = !same_times(heir, process, old->plan, former), rewritten = !same_steps(process, former);
-    if (retimed || rewritten)
-        g_hash_table_insert(legacy->changes, (void *)process->path,
-                            !rewritten ? "when it runs"
-                            : retimed  ? "what it does, and when"
-                                       : "what it does");
+static Time last_step_end(const Replay *old, uint32_t id) {
+    const Process *process = id == NO_ID ? NULL : &old->plan->processes[id];
     Time now = run_time(old->run);
-    if (process->trigger == TRIGGER_EVERY && former->steps->reads_dt && MAX(former->from, old->plan->start) < now &&
-        now <= former->to)
-        legacy->step_ends[id] = run_step_end(old->run, (uint32_t)(former - old->plan->processes));
+    return process && process->trigger == TRIGGER_EVERY && process->steps->reads_dt &&
+                   MAX(process->from, old->plan->start) < now && now <= process->to
+               ? run_step_end(old->run, id)
+               : TIME_NONE;
 }
 
-Legacy *legacy_new(const Replay *old, const Plan *heir) {
+Legacy *legacy_new(const Replay *old, const Model *heir) {
     size_t size;
     void *bytes = snapshot_save(old->run, &size);
     if (!bytes)
         return NULL;
     Legacy *legacy = g_new(Legacy, 1);
-    *legacy = (Legacy){g_bytes_new_with_free_func(bytes, size, free, bytes), g_hash_table_new(g_str_hash, g_str_equal),
-                       g_new(Time, heir->process_count)};
-    g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
-    for (uint32_t id = 0; id < old->plan->process_count; id++)
-        g_hash_table_insert(by_path, (void *)old->plan->processes[id].path, (void *)&old->plan->processes[id]);
-    for (uint32_t id = 0; id < heir->process_count; id++) {
-        const Process *former = g_hash_table_lookup(by_path, heir->processes[id].path);
-        legacy->step_ends[id] = TIME_NONE;
-        if (former && former->trigger == heir->processes[id].trigger)
-            compare_process(legacy, heir, id, old, former);
-    }
+    *legacy = (Legacy){g_bytes_new_with_free_func(bytes, size, free, bytes), changes_new(old->loaded.model, heir),
+                       g_new(Time, heir->plan.process_count)};
+    for (uint32_t id = 0; id < heir->plan.process_count; id++)
+        legacy->step_ends[id] = last_step_end(old, changes_former(legacy->changes, id));
     return legacy;
 }
 
 void legacy_free(Legacy *legacy) {
     g_bytes_unref(legacy->state);
-    g_hash_table_unref(legacy->changes);
+    changes_free(legacy->changes);
     g_free(legacy->step_ends);
     g_free(legacy);
 }
@@ -97,6 +62,11 @@ static size_t most_shown(Carry carry) { return carry == CARRY_KEPT ? KEPT_SHOWN 
 static bool convert_unit(void *context, const char *from, const char *to, Conversion *conversion) {
     const Inventory *inventory = context;
     return inventory->units.convert(inventory->units.context, from, to, conversion);
+}
+
+static Ids find_unsettled(void *context, Ids revalued) {
+    const Inventory *inventory = context;
+    return changes_unsettled(inventory->legacy->changes, revalued);
 }
 
 static GHashTable *index_settings(const Model *model, char *const *settings) {
@@ -148,7 +118,7 @@ static void list_element(void *context, Carry carry, const char *what, const cha
     Inventory *inventory = context;
     if (g_str_equal(what, "resource") && (carry == CARRY_CONVERTED || (carry == CARRY_KEPT && !*detail)))
         warn_of_idle_setting(inventory, path);
-    const char *change = g_str_equal(what, "process") ? g_hash_table_lookup(inventory->legacy->changes, path) : NULL;
+    const char *change = g_str_equal(what, "process") ? changes_describe(inventory->legacy->changes, path) : NULL;
     if (change && carry == CARRY_KEPT) {
         carry = CARRY_CHANGED;
         detail = change;
@@ -187,7 +157,7 @@ ExitStatus legacy_hand_over(const Legacy *legacy, Replay *heir, char *const *set
     for (size_t i = 0; i < CARRY_KINDS; i++)
         inventory.lists[i] = g_string_new(NULL);
     replay_restart(heir);
-    Takeover takeover = {&inventory, convert_unit, list_element};
+    Takeover takeover = {&inventory, convert_unit, list_element, find_unsettled};
     bool moved =
         snapshot_load(heir->run, g_bytes_get_data(legacy->state, NULL), g_bytes_get_size(legacy->state), &takeover);
     if (moved) {

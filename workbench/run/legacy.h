@@ -7,7 +7,7 @@
 typedef struct Legacy Legacy;
 
 /* It outlives `old`, but not `heir`. NULL if a module cannot save its state, which fails the old run. */
-Legacy *legacy_new(const Replay *old, const Plan *heir);
+Legacy *legacy_new(const Replay *old, const Model *heir);
 void legacy_free(Legacy *legacy);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Legacy, legacy_free)
 

@@ -1,0 +1,196 @@
+#include "model/changes.h"
+
+#include <string.h>
+
+#include "model/influence.h"
+#include "model/likeness.h"
+
+enum { UNSETTLED = 1 };
+
+struct Changes {
+    uint32_t *formers; /* by process */
+    GHashTable *edits; /* from a process's path to words */
+    Influence graph;
+    GArray *unsettled;
+};
+
+typedef struct {
+    Changes *changes;
+    const Plan *old, *plan;
+    Likeness likeness;
+    bool same_world; /* all that rules and queries can see without naming it as an input */
+} Comparison;
+
+static bool same_texts(const char *const *a, const char *const *b) {
+    static const char *const none[] = {NULL};
+    return g_strv_equal(a ? a : none, b ? b : none);
+}
+
+static bool has_same_world(const Model *old, const Model *model) {
+    bool same = archive_count(old->archive) == archive_count(model->archive) &&
+                old->plan.object_count == model->plan.object_count &&
+                same_texts(old->options.choices, model->options.choices);
+    for (size_t i = 0; same && i < archive_count(model->archive); i++)
+        same = g_bytes_equal(archive_entry(old->archive, i).bytes, archive_entry(model->archive, i).bytes);
+    for (uint32_t i = 0; same && i < model->plan.object_count; i++)
+        same = g_str_equal(old->plan.objects[i].path, model->plan.objects[i].path);
+    return same;
+}
+
+static const char *condition_text(const Plan *plan, uint32_t id) {
+    return id == NO_ID ? "" : plan->conditions[id].part.text;
+}
+
+static bool same_wording(const Comparison *comparison, uint32_t old, uint32_t condition) {
+    return g_str_equal(condition_text(comparison->old, old), condition_text(comparison->plan, condition));
+}
+
+static bool same_times(const Comparison *comparison, const Process *old, const Process *process) {
+    if (process->priority != old->priority)
+        return false;
+    if (process->trigger == TRIGGER_WHEN)
+        return same_wording(comparison, old->condition, process->condition);
+    if (process->clock == NO_ID)
+        return process->from == old->from && process->to == old->to;
+    const Clock *now = &comparison->plan->clocks[process->clock], *was = &comparison->old->clocks[old->clock];
+    return now->from == was->from && now->to == was->to && now->period.micros == was->period.micros &&
+           now->period.months == was->period.months && now->time_count == was->time_count &&
+           (!now->time_count || memcmp(now->times, was->times, now->time_count * sizeof(Time)) == 0);
+}
+
+/* A module is cached by its content, so the same one is loaded once. */
+static bool same_executor(const Step *old, const Step *step) {
+    if (old->kind != step->kind || step->kind <= EXECUTOR_FORMULAS)
+        return old->kind == step->kind;
+    if (step->kind == EXECUTOR_MODULE)
+        return old->module->step == step->module->step;
+    return step->kind == EXECUTOR_RULES ? g_str_equal(old->executor->digest, step->executor->digest)
+                                        : g_str_equal(old->origin, step->origin);
+}
+
+static bool same_step_as_written(const Comparison *comparison, const Step *old, const Step *step) {
+    bool same = old->part_count == step->part_count && same_executor(old, step) &&
+                same_wording(comparison, old->until, step->until) &&
+                same_wording(comparison, old->unless, step->unless);
+    for (uint32_t i = 0; same && i < step->part_count; i++)
+        same = g_strcmp0(old->parts[i].name, step->parts[i].name) == 0 &&
+               g_strcmp0(old->parts[i].text, step->parts[i].text) == 0;
+    return same;
+}
+
+static void note_edits(const Comparison *comparison, const Process *old, const Process *process) {
+    bool retimed = !same_times(comparison, old, process), rewritten = old->step_count != process->step_count;
+    for (uint32_t s = 0; !rewritten && s < process->step_count; s++)
+        rewritten = !same_step_as_written(comparison, &old->steps[s], &process->steps[s]);
+    if (retimed || rewritten)
+        g_hash_table_insert(comparison->changes->edits, (void *)process->path,
+                            !rewritten ? "when it runs"
+                            : retimed  ? "what it does, and when"
+                                       : "what it does");
+}
+
+static bool same_results(Comparison *comparison, const Step *old, const Step *step) {
+    return same_executor(old, step) && (step->kind <= EXECUTOR_MODULE || comparison->same_world) &&
+           likeness_of_programs(&comparison->likeness, old->program, step->program);
+}
+
+static void compare_processes(Comparison *comparison) {
+    Changes *changes = comparison->changes;
+    g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
+    for (uint32_t id = 0; id < comparison->old->process_count; id++)
+        g_hash_table_insert(by_path, (void *)comparison->old->processes[id].path,
+                            (void *)&comparison->old->processes[id]);
+    for (uint32_t id = 0; id < comparison->plan->process_count; id++) {
+        const Process *process = &comparison->plan->processes[id], *old = g_hash_table_lookup(by_path, process->path);
+        old = old && old->trigger == process->trigger ? old : NULL;
+        changes->formers[id] = old ? (uint32_t)(old - comparison->old->processes) : NO_ID;
+        if (old)
+            note_edits(comparison, old, process);
+        if (process->trigger == TRIGGER_ON_DEMAND && !(old && same_results(comparison, old->steps, process->steps)))
+            changes->graph.marks[changes->graph.first_process + id] = UNSETTLED;
+    }
+}
+
+static bool same_supply(const Comparison *comparison, const Resource *old, const Resource *resource) {
+    if (old->supply != resource->supply || resource->supply != SUPPLY_LASTING)
+        return old->supply == resource->supply;
+    bool same = old->producers.count == resource->producers.count && !old->series == !resource->series &&
+                old->lasts.micros == resource->lasts.micros && old->lasts.months == resource->lasts.months;
+    for (uint32_t i = 0; same && i < resource->producers.count; i++)
+        same = comparison->changes->formers[resource->producers.items[i]] == old->producers.items[i];
+    return same;
+}
+
+static void compare_resources(const Comparison *comparison) {
+    for (uint32_t id = 0; id < comparison->plan->named_count; id++) {
+        const Resource *resource = &comparison->plan->resources[id];
+        uint32_t old = plan_find_resource(comparison->old, resource->path);
+        if (old == NO_ID || !same_supply(comparison, &comparison->old->resources[old], resource))
+            comparison->changes->graph.marks[id] = UNSETTLED;
+    }
+}
+
+static uint32_t former_condition(const Comparison *comparison, const Condition *condition) {
+    if (condition->kind == CONDITION_STOP)
+        return comparison->old->stop_condition;
+    uint32_t former = comparison->changes->formers[condition->process];
+    if (former == NO_ID || condition->step >= comparison->old->processes[former].step_count)
+        return NO_ID;
+    const Process *old = &comparison->old->processes[former];
+    return condition->kind == CONDITION_WHEN    ? old->condition
+           : condition->kind == CONDITION_UNTIL ? old->steps[condition->step].until
+                                                : old->steps[condition->step].unless;
+}
+
+static void compare_conditions(Comparison *comparison) {
+    Influence *graph = &comparison->changes->graph;
+    for (uint32_t id = 0; id < comparison->plan->condition_count; id++) {
+        const Condition *condition = &comparison->plan->conditions[id];
+        uint32_t old = former_condition(comparison, condition);
+        if (same_wording(comparison, old, id) &&
+            likeness_of_programs(&comparison->likeness, comparison->old->conditions[old].program, condition->program))
+            continue;
+        graph->marks[graph->first_condition + id] = UNSETTLED;
+        if (condition->kind == CONDITION_WHEN)
+            graph->marks[graph->first_process + condition->process] = UNSETTLED;
+    }
+}
+
+Changes *changes_new(const Model *old, const Model *model) {
+    Changes *changes = g_new(Changes, 1);
+    *changes = (Changes){g_new(uint32_t, model->plan.process_count), g_hash_table_new(g_str_hash, g_str_equal),
+                         influence_new(model), g_array_new(false, false, sizeof(uint32_t))};
+    Comparison comparison = {changes, &old->plan, &model->plan, likeness_new(&old->plan, &model->plan),
+                             has_same_world(old, model)};
+    compare_processes(&comparison);
+    compare_resources(&comparison);
+    compare_conditions(&comparison);
+    likeness_free(&comparison.likeness);
+    return changes;
+}
+
+void changes_free(Changes *changes) {
+    g_free(changes->formers);
+    g_hash_table_unref(changes->edits);
+    influence_free(&changes->graph);
+    g_array_unref(changes->unsettled);
+    g_free(changes);
+}
+
+uint32_t changes_former(const Changes *changes, uint32_t process) { return changes->formers[process]; }
+
+const char *changes_describe(const Changes *changes, const char *path) {
+    return g_hash_table_lookup(changes->edits, path);
+}
+
+Ids changes_unsettled(Changes *changes, Ids revalued) {
+    Influence *graph = &changes->graph;
+    for (uint32_t i = 0; i < revalued.count; i++)
+        graph->marks[revalued.items[i]] = UNSETTLED;
+    influence_spread(graph, UNSETTLED, DOWNSTREAM);
+    g_array_set_size(changes->unsettled, 0);
+    for (uint32_t id = 0; id < graph->first_call - graph->first_condition; id++)
+        if (graph->marks[graph->first_condition + id])
+            g_array_append_val(changes->unsettled, id);
+    return (Ids){(const uint32_t *)(void *)changes->unsettled->data, changes->unsettled->len};
+}
