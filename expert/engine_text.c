@@ -124,7 +124,7 @@ typedef struct {
 static int read_count(const char **at) {
     int count = 0;
     for (; g_ascii_isdigit(**at); (*at)++)
-        count = MIN(count * 10 + (**at - '0'), MOST_WIDTH);
+        count = MIN(count * 10 + (**at - '0'), MOST_WIDTH + 1);
     return count;
 }
 
@@ -193,6 +193,8 @@ static void expand_format(Engine *engine, GString *out, const char *at, struct e
         DATA_OBJECT value;
         if (!directive.letter || !strchr("nrtv%dfegoxs", directive.letter))
             engine_fail(engine, "after '%%', 'format' knows only d, f, e, g, o, x, s, n, r, t, v and %%");
+        else if (MAX(directive.width, directive.precision) > MOST_WIDTH)
+            engine_fail(engine, "a width or precision in 'format' is at most %d", MOST_WIDTH);
         else if (strchr(escapes, directive.letter))
             g_string_append_c(out, escaped[strchr(escapes, directive.letter) - escapes]);
         else if (take_argument(engine, &next, &value) && !append_formatted(engine, out, directive, &value))

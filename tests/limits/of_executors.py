@@ -63,6 +63,18 @@ def rule_recursion(n: int) -> list[str]:
     return action(f"(down {n})", "(deffunction down (?n) (if (> ?n 1) then (down (- ?n 1))))")
 
 
+@limit(20, "limit of 768 KB", by=400, status=1)
+def rule_stack(n: int) -> list[str]:
+    """How many calls fill it depends on the compiler."""
+    body = "(+ 1 " * 90 + "(down (- ?n 1))" + ")" * 90
+    return action(f"(down {n})", f"(deffunction down (?n) (if (> ?n 1) then {body} else 0))")
+
+
+@limit(999, "in 'format' is at most 999", status=1)
+def rule_format_width(n: int) -> list[str]:
+    return action(f'(format t "%{n}d" 1)')
+
+
 @limit(MIB, "bytes of printed text", status=1)
 def rule_printing(n: int) -> list[str]:
     return action(f'(loop-for-count {n // 64} (printout t "{"x" * 64}")) (printout t "{"x" * (n % 64)}")')

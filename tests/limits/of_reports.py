@@ -4,7 +4,7 @@ from contextlib import closing
 from pathlib import Path
 
 from browser import Browser
-from trial import CRITERION, limit, model, series, stored
+from trial import CRITERION, limit, model, series, stored, write
 
 
 def page_text() -> str:
@@ -66,6 +66,51 @@ def nodes_in_a_view(n: int) -> list[str]:
 @limit(500, "the first 500 stocks of 501", status=0, result=page_text, costly=True)
 def budgets_on_a_page(n: int) -> list[str]:
     return children(n, "resources: {x: {unit: m, initial: 0, rate: 1 m/d}}")
+
+
+@limit(200, "200 of 201 arrows", status=0, result=page_text, costly=True)
+def arrows_in_a_view(n: int) -> list[str]:
+    """Thirty objects read each other's past."""
+    reads = [[f"prev(n{(reader + k + 1) % 30}.x)" for k in range(n // 30 + (reader < n % 30))] for reader in range(30)]
+    bodies = (f"n{i}: {{resources: {{x: {{initial: 0, formula: {' + '.join(terms)}}}}}}}" for i, terms in enumerate(reads))
+    return report(f"objects: {{{', '.join(bodies)}}}")
+
+
+@limit(1000, "of 2000 objects", by=1000, status=0, result=page_text, costly=True)
+def outlines_on_a_map(n: int) -> list[str]:
+    """Each zigzag takes 2 kB, however it is simplified."""
+    return children(n, f"geometry: 'LINESTRING({', '.join(f'{i}.123456 {i % 2}.123456' for i in range(90))})'")
+
+
+def ruled(rules: str, days: int = 1) -> list[str]:
+    write("rules.clp", f"(defrule answer => (assert (y 1.0))) {rules}")
+    return report("resources: {y: {rules: rules.clp}}", f"situ: 1\ntime: {{start: 2020-01-01, end: 2020-01-01 + {days} d}}\n")
+
+
+@limit(200, "the first 200 lines of 201", status=0, result=page_text, costly=True)
+def printed_entries_on_a_page(n: int) -> list[str]:
+    return ruled('(defrule say => (printout t "x"))', n)
+
+
+@limit(20_000, "(cut short)", status=0, result=page_text, costly=True)
+def characters_of_an_entry(n: int) -> list[str]:
+    return ruled(f'(defrule say => (printout t "{"x" * n}"))')
+
+
+@limit(2000, "the first 2000 answers of 2001", status=0, result=page_text, costly=True)
+def answers_on_a_page(n: int) -> list[str]:
+    write("answers.csv", "time,resource,value\n" + series("2020-01-01,x@,1", n, "\n"))
+    model(f"resources: {{{series('x@: {ask: X}', n)}}}")
+    return ["report", stored(["run", "model.yaml", "--answers", "answers.csv"]), "-o", "page.html"]
+
+
+@limit(10, "no room for", by=290, status=0, result=page_text, costly=True)
+def fans_on_a_page(n: int) -> list[str]:
+    resources = series("x@: {formula: 'normal(0, 1)'}", n)
+    criteria = series("c@: {value: mean(x@), nominal: 0, tolerance: 1}", n)
+    model(f"resources: {{{resources}}}\ncriteria: {{{criteria}}}\none_of: {{{series('s@: {}', 4)}}}",
+          "situ: 1\ntime: {start: 2020-01-01, end: 2020-01-01 + 500 d}\n")
+    return ["report", stored(["compare", "model.yaml", "--replicates", "3"]), "-o", "page.html"]
 
 
 def noise(count: int, rows: int) -> list[str]:
