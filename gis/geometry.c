@@ -112,8 +112,6 @@ bool geometry_centre_on_ground(Space *space, const Geometry *geometry, Position 
     return shape_centroid(space, geometry->model.shape, centre) && frame_project(space, space->frame, true, centre);
 }
 
-Envelope geometry_envelope(const Geometry *geometry) { return geometry->model.envelope; }
-
 static char *take_text(Space *space, char *written) {
     if (!written)
         space_fail_in_geos(space);

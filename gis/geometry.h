@@ -17,8 +17,7 @@ typedef struct {
     double min_x, min_y, max_x, max_y;
 } Envelope;
 
-/* These three are in the model's crs, in two dimensions. Free the text with g_free(), and unref the bytes. */
-Envelope geometry_envelope(const Geometry *geometry);
+/* These two are in the model's crs, in two dimensions. Free the text with g_free(), and unref the bytes. */
 char *geometry_wkt(Space *space, const Geometry *geometry);
 GBytes *geometry_wkb(Space *space, const Geometry *geometry);
 /* A GeoJSON geometry in longitude and latitude, or in plain metres for `local`. It lacks the detail that is finer than

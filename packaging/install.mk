@@ -21,6 +21,7 @@ install: all
 	find $(wildcard $(SHIPPED)) -type f ! -name '*.gpkg*' -exec sh -c 'install -D -m 644 "$$1" "$$0/$$1"' $(TARGET)/share/situ {} \;
 	install -D -m 644 -t $(TARGET)/share/doc/situ/docs docs/*
 	$(call install-file,README.md,share/doc/situ/README.md)
+	ln -sfn ../../situ/examples $(TARGET)/share/doc/situ/examples
 
 deb: all
 	@tools/packages check deb

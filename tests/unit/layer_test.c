@@ -7,7 +7,7 @@
 #include <cmocka.h>
 
 #include "base/scratch.h"
-#include "gis/geometry.h"
+#include "gis/internal.h"
 #include "gis/layer.h"
 #include "gis/sheet.h"
 
@@ -74,7 +74,7 @@ static void assert_wells(const Desk *desk, Layer *layer) {
     assert_string_equal(layer_cells(layer, 0)[1], "12.1");
     assert_string_equal(layer_cells(layer, 0)[2], "2019-05-04");
     assert_string_equal(layer_cells(layer, 1)[1], "");
-    Envelope place = geometry_envelope(layer_geometry(desk->space, layer, 0));
+    Envelope place = layer_geometry(desk->space, layer, 0)->model.envelope;
     assert_float_equal(place.min_x, 33, 1e-5);
     assert_float_equal(place.min_y, 68, 1e-5);
     assert_null(layer_geometry(desk->space, layer, 1));

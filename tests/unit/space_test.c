@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "gis/geometry.h"
+#include "gis/internal.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Space, space_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Geometry, geometry_free)
@@ -140,7 +140,7 @@ static void geometry_comes_back_as_it_went_in(G_GNUC_UNUSED void **state) {
     g_autoptr(GBytes) wkb = geometry_wkb(space, point);
     Geometry *again = space_read_wkb(space, g_bytes_get_data(wkb, NULL), g_bytes_get_size(wkb), NULL);
     assert_int_equal(g_bytes_get_size(wkb), 21);
-    assert_true(geometry_envelope(again).min_x == 33.123456789012344);
+    assert_true(again->model.envelope.min_x == 33.123456789012344);
     /* PostGIS's POINT Z in UTM zone 36, and a GeoPackage's point. */
     assert_near(measure(space, MEASURE_Y, "01010000A07C7F0000FBFFFFFF7F841E414D70051314C65C410000000000001440", NULL),
                 68);
