@@ -70,6 +70,7 @@ typedef struct {
     TreeObject *object;
     Variable *shorthand;
     Draft *drafts;
+    GHashTable *steps_by_name; /* of a track, numbered from 1 */
     uint32_t id;
     bool stock, bad;
 } Job;
@@ -86,6 +87,7 @@ typedef struct Lowering {
     Arena *operands; /* apart from all else, so that a run finds them in few cache lines */
     GHashTable *syntaxes, *specs, *quantities, *shape_set, *clock_set, *trail_set, *shared_arrays, *modules, *calls;
     GHashTable *checked; /* the maps whose keys have been checked */
+    GHashTable *tracks;  /* each `steps_by_name`, by its list of steps */
     const Quantity *flag, *date;
     Duration step;
 

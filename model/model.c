@@ -29,6 +29,7 @@ static Lowering *lowering_new(Arena *arena) {
         .modules = arena_table(arena, NULL, NULL, NULL),
         .calls = arena_table(arena, NULL, NULL, NULL),
         .checked = arena_table(arena, NULL, NULL, NULL),
+        .tracks = arena_table(arena, NULL, NULL, NULL),
         .flag = &flag,
         .date = &date,
         .step = {TIME_DAY, 0},

@@ -14,10 +14,16 @@ static const char *step_name(const Draft *draft) {
 }
 
 static uint32_t find_step(const Job *job, const char *name) {
-    for (uint32_t i = 0; i < job->process.step_count; i++)
-        if (g_strcmp0(step_name(&job->drafts[i]), name) == 0)
-            return i;
-    return NO_ID;
+    return GPOINTER_TO_UINT(g_hash_table_lookup(job->steps_by_name, name)) - 1;
+}
+
+/* Of two steps with one name, the first is found. */
+static GHashTable *index_steps(Model *model, const Job *job) {
+    GHashTable *by_name = arena_table(model->arena, g_str_hash, g_str_equal, NULL);
+    for (uint32_t number = job->process.step_count; number > 0; number--)
+        if (step_name(&job->drafts[number - 1]))
+            g_hash_table_insert(by_name, (char *)step_name(&job->drafts[number - 1]), GUINT_TO_POINTER(number));
+    return by_name;
 }
 
 /* Checks the steps that `next` or `else` names, and adds them to those that are reached. */
@@ -133,7 +139,10 @@ void track_declare(Model *model, Job *job) {
     for (uint32_t i = 0; i < steps->count; i++)
         job->drafts[i].spec = steps->items[i];
     name_locals(model, job);
-    bool first = g_hash_table_add(model->lowering->checked, (void *)steps);
+    job->steps_by_name = g_hash_table_lookup(model->lowering->tracks, steps);
+    bool first = !job->steps_by_name;
+    if (first)
+        g_hash_table_insert(model->lowering->tracks, (void *)steps, job->steps_by_name = index_steps(model, job));
     for (uint32_t i = 0; i < steps->count; i++) {
         if (first)
             check_step(model, job, i);

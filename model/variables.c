@@ -34,13 +34,14 @@ static const Quantity *read_words(Model *model, const Node *values) {
         return NULL;
     }
     const char **words = ARENA_NEW(model->arena, const char *, values->count + 1);
+    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
     for (uint32_t i = 0; i < values->count; i++) {
         const char *word = node_text(diagnostics, values->items[i], "a category's word");
         if (word && !words_is_name(word))
             diagnostics_error(diagnostics, values->items[i]->where,
                               "'%s' cannot be a category's word: use letters, digits and '_', with no digit first",
                               word);
-        else if (word && g_strv_contains(words, word))
+        else if (word && !g_hash_table_add(listed, (char *)word))
             diagnostics_error(diagnostics, values->items[i]->where, "the word '%s' is listed twice", word);
         else
             words[i] = word;

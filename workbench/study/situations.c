@@ -14,8 +14,8 @@ typedef struct {
     Arena *arena;
     Archive *archive;
     Forks *forks;
-    const char *const **ways; /* for each --choose, the choices of a load that reached its `one_of`; or NULL */
-    Loaded loaded;            /* the last tree, without an archive of its own */
+    GHashTable *ways; /* by object, the choices of the last load that reached its `one_of` */
+    Loaded loaded;    /* the last tree, without an archive of its own */
 } Search;
 
 const char *situation_describe(const char *name, Arena *arena) {
@@ -71,14 +71,9 @@ static bool refuse(const Search *search, bool is_exact) {
 
 static void learn(Search *search, const char *const *choices) {
     const Tree *tree = &search->loaded.model->tree;
-    char **pins = search->order->choices;
     forks_learn(search->forks, tree);
-    for (size_t pin = 0; pins && pins[pin]; pin++) {
-        g_autofree char *object = g_strndup(pins[pin], strcspn(pins[pin], "="));
-        for (uint32_t i = 0; i < tree->choice_count; i++)
-            if (strcmp(tree->choices[i].object, object) == 0)
-                search->ways[pin] = choices;
-    }
+    for (uint32_t i = 0; i < tree->choice_count; i++)
+        g_hash_table_insert(search->ways, g_strdup(tree->choices[i].object), (void *)choices);
 }
 
 static bool explore(Search *search) {
@@ -114,8 +109,9 @@ static bool check_options(Search *search, const Situation *situations, uint32_t 
     for (size_t pin = 0; order->choices && order->choices[pin]; pin++) {
         if (forks_pin_was_used(search->forks, order->choices[pin]))
             continue;
-        const char *const *way = search->ways[pin] || count == 0 ? search->ways[pin] : situations->choices;
-        sound = refuse_option(search, way, order->choices[pin], NULL);
+        g_autofree char *object = g_strndup(order->choices[pin], strcspn(order->choices[pin], "="));
+        const char *const *way = g_hash_table_lookup(search->ways, object);
+        sound = refuse_option(search, way || count == 0 ? way : situations->choices, order->choices[pin], NULL);
     }
     if (!sound)
         return false;
@@ -155,7 +151,7 @@ static const Situation *list_situations(Search *search, uint32_t *count) {
 
 const Situation *situations_find(const StudyOrder *order, Arena *arena, uint32_t *count) {
     Search search = {order, arena, archive_new(NULL), .forks = forks_new(order->choices, arena)};
-    search.ways = ARENA_NEW(arena, const char *const *, order->choices ? g_strv_length(order->choices) : 0);
+    search.ways = arena_table(arena, g_str_hash, g_str_equal, g_free);
     const Situation *situations = explore(&search) ? list_situations(&search, count) : NULL;
     loading_free(&search.loaded);
     archive_free(search.archive);
