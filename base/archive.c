@@ -12,6 +12,7 @@
 typedef struct {
     ArchiveEntry entry;
     GBytes *original; /* of a model file, with its passwords */
+    char *sha256;     /* made on first use */
 } Item;
 
 struct Archive {
@@ -26,6 +27,7 @@ static void item_free(void *data) {
     Item *item = data;
     g_bytes_unref(item->entry.bytes);
     g_bytes_unref(item->original);
+    g_free(item->sha256);
     g_free(item);
 }
 
@@ -209,6 +211,13 @@ size_t archive_count(const Archive *archive) { return archive->items->len; }
 
 ArchiveEntry archive_entry(const Archive *archive, size_t index) {
     return ((const Item *)g_ptr_array_index(archive->items, index))->entry;
+}
+
+const char *archive_entry_sha256(const Archive *archive, size_t index) {
+    Item *item = g_ptr_array_index(archive->items, index);
+    if (!item->sha256)
+        item->sha256 = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, item->entry.bytes);
+    return item->sha256;
 }
 
 void archive_restore(Archive *archive, ArchiveEntry entry) {

@@ -43,6 +43,8 @@ void archive_remember(Archive *archive, const char *key, GBytes *bytes);
 size_t archive_count(const Archive *archive);
 ArchiveEntry archive_entry(const Archive *archive, size_t index);
 void archive_restore(Archive *archive, ArchiveEntry entry);
+/* Of its bytes, in hexadecimal. The archive owns it. */
+const char *archive_entry_sha256(const Archive *archive, size_t index);
 /* Whether the file of this entry is gone or now differs. */
 bool archive_entry_changed(const Archive *archive, size_t index);
 

@@ -15,12 +15,11 @@ static void write_entry(Store *store, int64_t archive, size_t id, ArchiveEntry e
 
 int64_t store_add_archive(Store *store, const Archive *archive) {
     size_t count = archive_count(archive);
-    g_auto(GStrv) hashes = g_new0(char *, count + 1);
     g_autoptr(GChecksum) whole = g_checksum_new(G_CHECKSUM_SHA256);
     for (size_t i = 0; i < count; i++) {
         ArchiveEntry entry = archive_entry(archive, i);
-        hashes[i] = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, entry.bytes);
-        g_autofree char *line = g_strdup_printf("%s %d %s", hashes[i], entry.is_file, entry.name);
+        g_autofree char *line =
+            g_strdup_printf("%s %d %s", archive_entry_sha256(archive, i), entry.is_file, entry.name);
         g_checksum_update(whole, (const guchar *)line, (gssize)strlen(line) + 1);
     }
     const Bound *hash = BIND(TEXT(g_checksum_get_string(whole)));
@@ -29,7 +28,7 @@ int64_t store_add_archive(Store *store, const Archive *archive) {
     if (!number) {
         number = store_insert(store, "INSERT INTO situ_archives (sha256) VALUES (?)", hash);
         for (size_t i = 0; i < count; i++)
-            write_entry(store, number, i, archive_entry(archive, i), hashes[i]);
+            write_entry(store, number, i, archive_entry(archive, i), archive_entry_sha256(archive, i));
     }
     return store_commit(store) ? number : 0;
 }

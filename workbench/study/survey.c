@@ -173,10 +173,8 @@ static void hash_texts(GChecksum *hash, const char *const *texts) {
 
 /* Of the contents alone, so that it does not matter from which folder the model is named. */
 static void hash_archive(GChecksum *hash, const Archive *archive) {
-    for (size_t i = 0; i < archive_count(archive); i++) {
-        GBytes *bytes = archive_entry(archive, i).bytes;
-        hash_bytes(hash, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-    }
+    for (size_t i = 0; i < archive_count(archive); i++)
+        g_checksum_update(hash, (const guchar *)archive_entry_sha256(archive, i), -1);
 }
 
 static void hash_options(GChecksum *hash, const Pattern *pattern) {
