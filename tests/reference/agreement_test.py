@@ -1,4 +1,4 @@
-"""Situ and a naive interpreter agree on random models, row for row and activation for activation.
+"""Situ and a naive interpreter agree on random models, row for row and activation for activation, also across an idle edit.
 
 MODELS sets how many are tried, and FIRST the seed of the first."""
 import os
@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from interpreter import Endless, Interpreter, Missing
-from models import Model, stamp
+from models import END, Model, stamp
 
 SITU = os.environ["SITU"]
 FIRST, MODELS = int(os.environ.get("FIRST", 0)), int(os.environ.get("MODELS", 30))
@@ -20,6 +20,16 @@ def situ(folder, *words):
 def assert_same(got, expected, context):
     for one, other in zip(got + ["no more"], expected + ["no more"]):
         assert one == other, f"{one!r}, not {other!r}, with {context}"
+
+
+def rows_across_an_edit(folder, time):
+    """A resource that nothing reads is added in mid-run. It comes first, and so renumbers all the others."""
+    situ(folder, "run", "m.yaml", "--until", time)
+    path = Path(folder, "m.yaml")
+    path.write_text(path.read_text().replace("resources:\n", "resources:\n  Added: 1\n"))
+    done = situ(folder, "resume", "m.gpkg", "--model", "m.yaml")
+    assert done.returncode == 0, done.stderr
+    return [row for row in situ(folder, "export", "m.gpkg").stdout.splitlines()[1:] if ",Added," not in row]
 
 
 def compare(seed, folder):
@@ -44,6 +54,8 @@ def compare(seed, folder):
         got, expected = ([line for line in trace if line < stamp(interpreter.now)]
                          for trace in (done.stdout.splitlines(), interpreter.trace))
         assert_same(got, expected, context)
+    elif status == 0:
+        assert_same(rows_across_an_edit(folder, stamp(seed % min(interpreter.now, END))), list(interpreter.rows()), context)
     return True
 
 
