@@ -72,8 +72,8 @@ static bool starts_like_open_row(const Grid *grid, const char *line) {
     bool has_number = false;
     for (uint32_t i = grid_row(grid, grid_row_count(grid))->first_cell; i < grid->cells->len; i++) {
         const char *above = grid->texts->str + g_array_index(grid->cells, uint32_t, i);
-        bool is_number = g_ascii_isdigit(line[strspn(line, " -")]);
         size_t length = strcspn(line, ends);
+        bool is_number = g_ascii_isdigit(line[strspn(line, " -")]) && strspn(line, "0123456789 +-.,:/TZ") >= length;
         if (line[length] != grid->separator || (length && *above && is_number != g_ascii_isdigit(above[*above == '-'])))
             return false;
         has_number |= is_number;

@@ -158,6 +158,17 @@ static int fit(const Grid *heading, Wanted wanted) {
 
 static bool is_comment(const Candidate *candidate) { return *grid_cell(candidate->heading, 0, 0) == '#'; }
 
+/* Whether the line, split at the heading's separator, has no cell beyond its columns. */
+static bool could_be_row(const Delimited *file, CsvPlace place, const Grid *heading) {
+    Grid *row = new_grid(file, heading->separator);
+    csv_split(row, place, CSV_HEADING_ONLY);
+    size_t width = row->column_count;
+    while (width && !*grid_cell(row, 0, width - 1))
+        width--;
+    grid_free(row);
+    return width > 1 && width <= heading->column_count;
+}
+
 /* A comment that mentions the columns gives way to a line of words that has them too: to one that is too wide to be its
  * row, or to the first under the comments if that has them in the same place. */
 static Candidate *pass_comment(Delimited *file, size_t index, Wanted wanted) {
@@ -173,7 +184,8 @@ static Candidate *pass_comment(Delimited *file, size_t index, Wanted wanted) {
         bool is_alike = best == comment && line->place.line == first->place.line &&
                         grid_find_column(heading, wanted.names[0], true) == column;
         if (fit(heading, wanted) >= FIT_WIDE_ANY_CASE && !is_comment(line) && !doubts_row_has_number(heading, 0) &&
-            (is_alike || heading->column_count > best->heading->column_count))
+            (is_alike || (heading->column_count > best->heading->column_count &&
+                          !could_be_row(file, line->place, comment->heading))))
             best = line;
     }
     return best;

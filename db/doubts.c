@@ -3,14 +3,11 @@
 #include <string.h>
 
 #include "base/words.h"
-#include "db/number.h"
 
 enum { MOST_METADATA_ROWS = 200 };
 
-static bool is_number(const char *cell) {
-    double number = 0;
-    return number_parse(cell, '.', &number) || number_parse(cell, ',', &number);
-}
+/* Perhaps with a unit, or as part of a date or a code. */
+static bool is_number(const char *cell) { return g_ascii_isdigit(cell[strspn(cell, "+-.,")]); }
 
 bool doubts_row_has_number(const Grid *grid, size_t row) {
     for (size_t column = 0; column < grid_cell_count(grid, row); column++)
@@ -66,7 +63,7 @@ static void warn_of_other_separator(Grid *grid, Diagnostics *diagnostics) {
         if (!other || *other == grid->separator)
             continue;
         bool is_whole = !memchr(line, grid->separator, strcspn(line, "\r\n"));
-        if (!is_whole && (*other == ',' || *line == '"' || !g_ascii_isdigit(other[1])))
+        if (!is_whole && (strchr(",|", *other) || *line == '"' || !g_ascii_isdigit(other[1])))
             continue;
         diagnostics_warning(diagnostics, grid_location(grid, row, 0), "'%s' is read as one cell",
                             grid_cell(grid, row, 0));
@@ -110,7 +107,8 @@ static bool may_head_named_rows(const Grid *grid, size_t row, size_t column, siz
     if (column == name_column)
         return is_wider || (all_words && grid_cell_count(grid, row) > 1);
     bool heads_numbers = row + 1 < grid_row_count(grid) && is_number(grid_cell(grid, row + 1, name_column));
-    return all_words && (is_wider || heads_numbers);
+    bool is_full = *grid_cell(grid, row, count_named_columns(grid) - 1);
+    return all_words && (is_wider || (is_full && heads_numbers));
 }
 
 /* With one name to go by, a title such as `Parameter;flow` or `Name,Kola wells` passes for the heading, and the heading

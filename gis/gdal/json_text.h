@@ -1,4 +1,5 @@
-/* Walks JSON that GDAL has taken, and so is well formed but for NaN and Infinity, which Jansson would refuse. */
+/* Walks JSON that GDAL has taken, and so is well formed but for NaN, Infinity and comments, which Jansson would refuse.
+ */
 #ifndef GIS_GDAL_JSON_TEXT_H
 #define GIS_GDAL_JSON_TEXT_H
 

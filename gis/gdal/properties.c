@@ -15,7 +15,7 @@ typedef struct {
 struct Properties {
     LayerContent *content;
     GHashTable *column_by_name;
-    GArray *cells;  /* those with a value, and of a property `id` */
+    GArray *cells;
     GPtrArray *ids; /* of each feature so far */
     bool has_ids, has_text_ids;
 };
@@ -71,11 +71,9 @@ static bool add_members(Properties *properties, const char *object, const char *
         g_autofree char *text = spell(value);
         if (!name || !text)
             return false;
-        Cell cell = {properties->ids->len, column_of(properties, name), NULL};
-        if (*text || g_str_equal(name, ID)) {
-            cell.text = g_string_chunk_insert(properties->content->texts, text);
-            g_array_append_val(properties->cells, cell);
-        }
+        Cell cell = {properties->ids->len, column_of(properties, name),
+                     *text ? g_string_chunk_insert(properties->content->texts, text) : ""};
+        g_array_append_val(properties->cells, cell);
     }
     return true;
 }
