@@ -38,7 +38,9 @@ struct Executor {
     Outcome (*run)(Executor *self, Activation *activation);
     const char *const *rules; /* the names of a rule set's rules, living as long as the executor */
     uint32_t rule_count;
+    /* For telling whether another model's does the same. */
     const char *digest; /* of a rule set's files */
+    const Port *outputs;
 };
 
 /* Gives the cause, to which the kernel adds the process and the time. Returns OUTCOME_FAIL. */

@@ -98,13 +98,19 @@ static bool same_value(const Resource *resource, double value, double old) {
     return value == old || (resource->type->kind == VALUE_NUMBER && fabs(value - old) <= 4e-16 * fabs(old));
 }
 
-/* The data may have been corrected or extended, and a row replaces any earlier value. */
+/* The data may have been corrected, cut or extended, and a row replaces any earlier value. */
 static void read_data_afresh(Run *run, uint32_t id) {
     const Series *series = run->plan->resources[id].series;
     Cell *cell = &run->machine.cells[id];
     size_t rows = calendar_first_row(series, run->time);
     Time time = rows ? series->times[rows - 1] : TIME_NONE;
-    if (!rows || time < cell->stamp || (time == cell->stamp && run->resources[id].origin == ORIGIN_ANSWER))
+    Origin origin = run->resources[id].origin;
+    bool row_is_gone = origin == ORIGIN_DATA && time < cell->stamp;
+    if (row_is_gone && (!rows || series_lapse(series, time) <= run->time)) {
+        cell->until = cell->until < run->time ? cell->until : run->time;
+        return;
+    }
+    if (!rows || (time < cell->stamp && !row_is_gone) || (time == cell->stamp && origin == ORIGIN_ANSWER))
         return;
     bool changed = time != cell->stamp || series->values[rows - 1] != cell->value;
     bool corrected = !same_value(&run->plan->resources[id], series->values[rows - 1], cell->value);

@@ -90,8 +90,11 @@ static void note_edits(const Comparison *comparison, const Process *old, const P
 }
 
 static bool same_results(Comparison *comparison, const Step *old, const Step *step) {
-    return same_executor(old, step) && (step->kind <= EXECUTOR_MODULE || comparison->same_world) &&
-           likeness_of_programs(&comparison->likeness, old->program, step->program);
+    bool same = same_executor(old, step) && (!step->executor || comparison->same_world) &&
+                likeness_of_programs(&comparison->likeness, old->program, step->program);
+    for (uint32_t i = 0; same && step->executor && i < step->outputs.count; i++)
+        same = likeness_of_numbers(old->executor->outputs[i].fallback, step->executor->outputs[i].fallback);
+    return same;
 }
 
 static void compare_processes(Comparison *comparison) {
@@ -130,29 +133,28 @@ static void compare_resources(const Comparison *comparison) {
     }
 }
 
-static uint32_t former_condition(const Comparison *comparison, const Condition *condition) {
-    if (condition->kind == CONDITION_STOP)
-        return comparison->old->stop_condition;
-    uint32_t former = comparison->changes->formers[condition->process];
-    if (former == NO_ID || condition->step >= comparison->old->processes[former].step_count)
-        return NO_ID;
-    const Process *old = &comparison->old->processes[former];
-    return condition->kind == CONDITION_WHEN    ? old->condition
-           : condition->kind == CONDITION_UNTIL ? old->steps[condition->step].until
-                                                : old->steps[condition->step].unless;
+/* A condition is known by its words, since steps may move. */
+static char *condition_key(const Condition *condition, uint32_t old_process) {
+    return g_strdup_printf("%u %u %s", old_process, (unsigned)condition->kind, condition->part.text);
 }
 
 static void compare_conditions(Comparison *comparison) {
-    Influence *graph = &comparison->changes->graph;
+    Changes *changes = comparison->changes;
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (uint32_t id = 0; id < comparison->old->condition_count; id++) {
+        const Condition *old = &comparison->old->conditions[id];
+        g_hash_table_insert(by_key, condition_key(old, old->process), (void *)old);
+    }
     for (uint32_t id = 0; id < comparison->plan->condition_count; id++) {
         const Condition *condition = &comparison->plan->conditions[id];
-        uint32_t old = former_condition(comparison, condition);
-        if (same_wording(comparison, old, id) &&
-            likeness_of_programs(&comparison->likeness, comparison->old->conditions[old].program, condition->program))
+        g_autofree char *key =
+            condition_key(condition, condition->kind == CONDITION_STOP ? NO_ID : changes->formers[condition->process]);
+        const Condition *old = g_hash_table_lookup(by_key, key);
+        if (old && likeness_of_programs(&comparison->likeness, old->program, condition->program))
             continue;
-        graph->marks[graph->first_condition + id] = UNSETTLED;
+        changes->graph.marks[changes->graph.first_condition + id] = UNSETTLED;
         if (condition->kind == CONDITION_WHEN)
-            graph->marks[graph->first_process + condition->process] = UNSETTLED;
+            changes->graph.marks[changes->graph.first_process + condition->process] = UNSETTLED;
     }
 }
 

@@ -6,8 +6,6 @@ Likeness likeness_new(const Plan *old, const Plan *plan) { return (Likeness){old
 
 void likeness_free(Likeness *likeness) { g_hash_table_unref(likeness->same_curves); }
 
-static bool same_number(double a, double b) { return a == b || (isnan(a) && isnan(b)); }
-
 static bool same_resource(const Likeness *likeness, uint32_t old, uint32_t id) {
     return g_str_equal(likeness->old->resources[old].path, likeness->plan->resources[id].path);
 }
@@ -62,7 +60,7 @@ static bool same_service(Likeness *likeness, ServiceId service, Operand old, Ope
 static bool same_operand(Likeness *likeness, const Instruction *at, Program old, Program program) {
     switch (at->operation) {
     case OP_NUMBER:
-        return same_number(old.operands[at->operand].number, program.operands[at->operand].number);
+        return likeness_of_numbers(old.operands[at->operand].number, program.operands[at->operand].number);
     case OP_LOAD:
     case OP_PREV:
     case OP_WRITE:

@@ -15,6 +15,7 @@ typedef struct {
 Likeness likeness_new(const Plan *old, const Plan *plan);
 void likeness_free(Likeness *likeness);
 
+static inline bool likeness_of_numbers(double a, double b) { return a == b || (isnan(a) && isnan(b)); }
 /* It does not look inside a module, a rule set or a query. */
 bool likeness_of_programs(Likeness *likeness, Program old, Program program);
 

@@ -259,6 +259,8 @@ static void compile_spoken(StepBuild *build, const GArray *listed) {
                        draft->target_count,
                        constants};
     build->step->executor = (draft->kind == EXECUTOR_RULES ? bind_rules : bind_sql)(&binding);
+    if (build->step->executor)
+        build->step->executor->outputs = binding.outputs;
     build->step->origin = origin_of(model, draft->executor);
 }
 
