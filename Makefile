@@ -2,29 +2,37 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 WERROR ?= -Werror
+.DEFAULT_GOAL := all
 
-FOLDERS = kernel base gis db expert model workbench
+FOLDERS = kernel base units gis tables db expert model executors engine workbench
 SHIPPED = library rules examples
-PACKAGES = glib-2.0 gio-2.0 yaml-0.1 sqlite3 libpq jansson geos
+PACKAGES = glib-2.0 gio-2.0 yaml-0.1 sqlite3 libpq jansson geos minizip
 PLUGIN_PACKAGES = gdal proj glib-2.0 geos jansson
 
+include tools/clips.mk
+
 pkg-config = $(shell pkg-config $(1) 2>/dev/null)
-LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=off -I. -Iinclude -I$(BUILD) \
+LANGUAGE := -std=c11 -D_GNU_SOURCE -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74 -ffp-contract=off \
+	-I. -Iinclude -I$(BUILD) $(CLIPS_INCLUDE) \
 	$(patsubst -I%,-isystem %,$(call pkg-config,--cflags $(PACKAGES) $(PLUGIN_PACKAGES)))
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+SHARABLE := -fPIC -fvisibility=hidden -fno-semantic-interposition
 LINK := $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed,--build-id
-LIBRARIES := $(call pkg-config,--libs $(PACKAGES)) -ludunits2 -lcsv -l:libclips.so.6 -ldl -lm
+LIBRARIES := $(call pkg-config,--libs $(PACKAGES)) -ludunits2 -lcsv $(CLIPS_LIBRARY) -ldl -lm
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
-SOURCES := $(filter-out workbench/main.c,$(wildcard $(FOLDERS:=/*.c) workbench/*/*.c))
+SOURCES := $(filter-out workbench/cli/main.c gis/gdal/%,$(wildcard $(FOLDERS:=/*.c) $(FOLDERS:=/*/*.c)))
+ENGINE_SOURCES := $(filter-out workbench/%,$(SOURCES))
 PLUGIN_SOURCES := $(wildcard gis/gdal/*.c)
 UNIT_SOURCES := $(wildcard tests/unit/*_test.c)
 SUPPORT_SOURCES := $(filter-out $(UNIT_SOURCES),$(wildcard tests/unit/*.c tests/support/*.c))
-ALL_SOURCES := workbench/main.c $(SOURCES) $(PLUGIN_SOURCES) $(UNIT_SOURCES) $(SUPPORT_SOURCES)
+ALL_SOURCES := workbench/cli/main.c $(SOURCES) $(PLUGIN_SOURCES) $(UNIT_SOURCES) $(SUPPORT_SOURCES)
 EMBEDDED := $(addprefix $(BUILD)/,$(shell sed -n 's|^.include "\(embedded/.*\)".*|\1|p' $(ALL_SOURCES)))
 PLUGIN := $(BUILD)/lib/situ/situ-gdal.so
+SONAME := libsitu.so.1
 EXAMPLE_DATABASES := $(patsubst %.sql,%.sqlite,$(wildcard examples/*/*.sql))
+EXAMPLE_GRIDS := $(basename $(wildcard examples/*/*.awk))
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 
 # Targets that install packages first go on in a second make, which finds the new libraries.
@@ -36,7 +44,7 @@ SANITIZED = BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE_FLAGS)'
 .DELETE_ON_ERROR:
 .SUFFIXES:
 
-all: $(BUILD)/situ $(EXAMPLE_DATABASES)
+all: $(BUILD)/situ $(BUILD)/libsitu.so $(EXAMPLE_DATABASES) $(EXAMPLE_GRIDS)
 
 demo:
 	@tools/packages install build run
@@ -55,26 +63,31 @@ $(BUILD)/sanitize/%: sanitize
 	@:
 
 clean:
-	rm -rf $(BUILD) $(EXAMPLE_DATABASES)
+	rm -rf $(BUILD) $(EXAMPLE_DATABASES) $(EXAMPLE_GRIDS)
 
 # Writes the text to the target if it differs, so that what depends on it is made again.
 remember = mkdir -p $(@D) && text='$(subst ','\'',$(1))' && { [ "$$text" = "$$(cat $@ 2>/dev/null)" ] || echo "$$text" > $@; }
 
 $(BUILD)/flags: FORCE | $(BUILD)/checked
-	@$(call remember,$(COMPILE) $(LINK))
+	@$(call remember,$(COMPILE) $(SHARABLE) $(LINK) $(CLIPS))
 
 $(BUILD)/sources: FORCE
 	@$(call remember,$(SOURCES) $(PLUGIN_SOURCES) $(SUPPORT_SOURCES))
 
-$(BUILD)/checked: packaging/packages.txt
+$(BUILD)/checked: packaging/packages.txt | $(CLIPS_HEADERS)
 	@tools/packages check build run
 	@pkg-config --print-errors --exists $(PACKAGES) $(PLUGIN_PACKAGES)
+	@$(check-clips)
 	@mkdir -p $(@D) && touch $@
 
 # `#include "embedded/PATH.inc"` gives a file as a string literal. PATH starts from here or else from /.
 embed = mkdir -p $(@D) && { echo '""'; od -An -v -w64 -tx1 $< | sed 's/ /\\x/g; s/.*/"&"/'; } > $@
 
 $(EMBEDDED):
+
+# The direction numbers of Sobol's sequence: the two arrays in a header of Boost's, which is otherwise C++.
+$(BUILD)/embedded/sobol_table.inc: /usr/include/boost/random/detail/sobol_table.hpp
+	@mkdir -p $(@D) && sed -n '/static const value_type/,/};/p' $< > $@
 
 $(BUILD)/embedded/%.inc: %
 	@$(embed)
@@ -84,9 +97,20 @@ $(BUILD)/embedded/%.inc: /%
 
 $(call objects,$(ALL_SOURCES)): $(BUILD)/%.o: %.c $(BUILD)/flags | $(EMBEDDED)
 	@echo "compile $<" && mkdir -p $(@D)
-	@$(COMPILE) $(if $(filter $<,$(PLUGIN_SOURCES)),-fPIC) -c $< -o $@
+	@$(COMPILE) $(if $(filter $<,$(PLUGIN_SOURCES)),-fPIC) $(if $(filter $<,$(ENGINE_SOURCES)),$(SHARABLE)) -c $< -o $@
 
-$(BUILD)/libsitu.a: $(call objects,$(SOURCES))
+# The program and the shared library hold the same objects of the engine, and a hash of those names the build.
+$(BUILD)/engine_hash.o: $(call objects,$(ENGINE_SOURCES)) $(CLIPS_ARCHIVE)
+	@echo "const char version_engine_hash[] = \"$$(cat $^ | sha1sum | cut -c1-40)\";" | $(CC) $(SHARABLE) -xc -c - -o $@
+
+$(BUILD)/$(SONAME): $(call objects,$(ENGINE_SOURCES)) $(BUILD)/engine_hash.o $(CLIPS_ARCHIVE) $(BUILD)/sources | $(PLUGIN) $(BUILD)/share/situ
+	@echo "link $@"
+	@$(LINK) -shared -Wl,-soname,$(SONAME),--exclude-libs,ALL,-z,nodelete $(filter %.o %.a,$^) $(LIBRARIES) -o $@
+
+$(BUILD)/libsitu.so: $(BUILD)/$(SONAME)
+	@ln -sf $(SONAME) $@
+
+$(BUILD)/libsitu.a: $(call objects,$(SOURCES)) $(BUILD)/engine_hash.o
 $(BUILD)/libsupport.a: $(call objects,$(SUPPORT_SOURCES))
 $(BUILD)/libsitu.a $(BUILD)/libsupport.a: $(BUILD)/sources
 	@rm -f $@ && $(AR) rcs --thin $@ $(filter %.o,$^)
@@ -98,6 +122,12 @@ $(PLUGIN): $(call objects,$(PLUGIN_SOURCES)) $(BUILD)/sources
 $(EXAMPLE_DATABASES): %.sqlite: %.sql
 	@rm -f $@ && sqlite3 -bail $@ < $<
 
+$(filter %.asc,$(EXAMPLE_GRIDS)): %: %.awk
+	@LC_ALL=C awk -f $< > $@
+
+$(filter %.nc,$(EXAMPLE_GRIDS)): %: %.awk
+	@LC_ALL=C awk -f $< | ncgen -o $@
+
 # The layout of an installation, which base/home.c looks for.
 $(BUILD)/share/situ:
 	@mkdir -p $@ && for folder in $(SHIPPED); do ln -sfnr $$folder $@/$$folder; done
@@ -105,14 +135,14 @@ $(BUILD)/share/situ:
 $(BUILD)/tests/share:
 	@mkdir -p $(@D) && ln -sfn ../lib $(@D)/lib && ln -sfn ../share $@
 
-$(BUILD)/situ: $(BUILD)/workbench/main.o $(BUILD)/libsitu.a | $(PLUGIN) $(BUILD)/share/situ
+$(BUILD)/situ: $(BUILD)/workbench/cli/main.o $(BUILD)/libsitu.a $(CLIPS_ARCHIVE) | $(PLUGIN) $(BUILD)/share/situ
 	@echo "link $@"
 	@$(LINK) $^ $(LIBRARIES) -o $@
 
-$(UNIT_TESTS): %: %.o $(BUILD)/libsupport.a $(BUILD)/libsitu.a | $(PLUGIN) $(BUILD)/share/situ $(BUILD)/tests/share
+$(UNIT_TESTS): %: %.o $(BUILD)/libsupport.a $(BUILD)/libsitu.a $(CLIPS_ARCHIVE) | $(PLUGIN) $(BUILD)/share/situ $(BUILD)/tests/share
 	@echo "link $@"
 	@$(LINK) $^ $(LIBRARIES) -lcmocka -o $@
 
-include tools/checks.mk tools/cluster.mk tests/fuzz/fuzz.mk packaging/install.mk
+include tools/checks.mk tools/cluster.mk tests/api/api.mk tests/fuzz/fuzz.mk packaging/install.mk python/python.mk
 
 -include $(ALL_SOURCES:%.c=$(BUILD)/%.d)

@@ -7,12 +7,16 @@
 #include <unistd.h>
 
 #include "base/home.h"
-#include "base/secrets.h"
+
+/* No text, workbook, layer or answer starts so. */
+static const char fingerprint_mark[] = "\xFF withheld ";
+static const char stamp_mark[] = " stamp";
 
 typedef struct {
     ArchiveEntry entry;
-    GBytes *original; /* of a model file, with its passwords */
+    GBytes *original; /* of a model file, with its passwords; or of what is withheld */
     char *sha256;     /* made on first use */
+    bool withheld;    /* then the entry's bytes are made on first use too */
 } Item;
 
 struct Archive {
@@ -20,7 +24,10 @@ struct Archive {
     GStringChunk *names;
     GPtrArray *items;
     GHashTable *item_by_name;
+    GHashTable *stand_ins; /* GBytes by canonical path; NULL if there are none */
+    Relocation *relocation;
     bool restored;
+    const char *altered_module;
 };
 
 static void item_free(void *data) {
@@ -48,11 +55,17 @@ void archive_free(Archive *archive) {
     g_hash_table_unref(archive->item_by_name);
     g_ptr_array_unref(archive->items);
     g_string_chunk_free(archive->names);
+    g_clear_pointer(&archive->stand_ins, g_hash_table_unref);
+    g_clear_pointer(&archive->relocation, relocation_free);
     g_free(archive->directory);
     g_free(archive);
 }
 
 const char *archive_directory(const Archive *archive) { return archive->directory; }
+
+void archive_relocate(Archive *archive, Relocation *relocation) { archive->relocation = relocation; }
+
+const Relocation *archive_relocation(const Archive *archive) { return archive->relocation; }
 
 static Item *find_item(const Archive *archive, const char *name) {
     return g_hash_table_lookup(archive->item_by_name, name);
@@ -68,10 +81,33 @@ static Item *add_item(Archive *archive, const char *name, GBytes *bytes, bool is
     return item;
 }
 
+static GBytes *share(GBytes *bytes) { return bytes ? g_bytes_ref(bytes) : NULL; }
+
+Archive *archive_copy(const Archive *archive) {
+    Archive *copy = archive_new(archive->directory);
+    copy->stand_ins = archive->stand_ins ? g_hash_table_ref(archive->stand_ins) : NULL;
+    copy->restored = archive->restored;
+    for (guint i = 0; i < archive->items->len; i++) {
+        const Item *item = g_ptr_array_index(archive->items, i);
+        Item *twin = add_item(copy, item->entry.name, share(item->entry.bytes), item->entry.is_file);
+        twin->original = share(item->original);
+        twin->withheld = item->withheld;
+    }
+    return copy;
+}
+
+void archive_stand_in(Archive *archive, const char *file, const char *text) {
+    if (!archive->stand_ins)
+        archive->stand_ins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    g_hash_table_insert(archive->stand_ins, g_canonicalize_filename(file, archive->directory),
+                        g_string_free_to_bytes(g_string_new(text)));
+}
+
 char *archive_real_path(const Archive *archive, const char *path) {
     if (g_str_has_prefix(path, HOME_PREFIX))
         return home_shipped_file(path + strlen(HOME_PREFIX));
-    return g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(archive->directory, path, NULL);
+    char *whole = g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(archive->directory, path, NULL);
+    return relocation_follow(archive->relocation, whole);
 }
 
 /* `link/..` is not the folder that holds the link. The answer is kept, so that paths resolve alike once it is gone. */
@@ -128,12 +164,17 @@ static GBytes *refuse_size(char **why, size_t limit) {
                                        whole ? "MiB" : "bytes"));
 }
 
-static GBytes *read_descriptor(int file, size_t limit, char **why) {
-    struct stat status;
-    if (file < 0 || fstat(file, &status) != 0)
+static bool is_regular(int file, struct stat *status, char **why) {
+    if (file < 0 || fstat(file, status) != 0)
         return refuse(why, g_strdup(g_strerror(errno)));
-    if (!S_ISREG(status.st_mode))
-        return refuse(why, g_strdup(S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a regular file"));
+    return S_ISREG(status->st_mode) ||
+           refuse(why, g_strdup(S_ISDIR(status->st_mode) ? "it is a folder" : "it is not a regular file"));
+}
+
+static GBytes *read_descriptor(int file, size_t limit, char **why) {
+    struct stat status = {0};
+    if (!is_regular(file, &status, why))
+        return NULL;
     size_t size = (size_t)status.st_size;
     if (size > limit)
         return refuse_size(why, limit);
@@ -152,6 +193,10 @@ static GBytes *read_descriptor(int file, size_t limit, char **why) {
 
 static GBytes *read_file(const Archive *archive, const char *path, size_t limit, char **why) {
     g_autofree char *real_path = archive_real_path(archive, path);
+    g_autofree char *canonical = archive->stand_ins ? g_canonicalize_filename(real_path, NULL) : NULL;
+    GBytes *text = canonical ? g_hash_table_lookup(archive->stand_ins, canonical) : NULL;
+    if (text)
+        return g_bytes_get_size(text) > limit ? refuse_size(why, limit) : g_bytes_ref(text);
     /* Without O_NONBLOCK a named pipe would wait for a writer. */
     int file = open(real_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     GBytes *bytes = read_descriptor(file, limit, why);
@@ -167,10 +212,12 @@ static GBytes *without_passwords(GBytes *bytes) {
 }
 
 GBytes *archive_read(Archive *archive, const char *path, size_t limit, char **why) {
-    const Item *item = find_item(archive, path);
-    if (item)
-        return g_bytes_get_size(item->entry.bytes) > limit ? refuse_size(why, limit) : item->entry.bytes;
-    GBytes *bytes = read_file(archive, path, limit, why);
+    if (archive_lacks(archive, path))
+        return refuse(why, g_strdup("the store holds only the part of it that the run read; " ARCHIVE_ADVICE));
+    GBytes *bytes = archive_recall(archive, path);
+    if (bytes)
+        return g_bytes_get_size(bytes) > limit ? refuse_size(why, limit) : bytes;
+    bytes = read_file(archive, path, limit, why);
     if (bytes)
         add_item(archive, path, bytes, true);
     return bytes;
@@ -190,16 +237,26 @@ GBytes *archive_read_model(Archive *archive, const char *path, size_t limit, cha
     return item->original;
 }
 
+GBytes *archive_read_code(Archive *archive, const char *path, SecretsLanguage language, size_t limit, char **why) {
+    if (find_item(archive, path))
+        return archive_read(archive, path, limit, why);
+    g_autoptr(GBytes) written = read_file(archive, path, limit, why);
+    GBytes *bytes = written ? secrets_strip_code(written, language, why) : NULL;
+    return bytes ? add_item(archive, path, bytes, true)->entry.bytes : NULL;
+}
+
 GBytes *archive_peek(const Archive *archive, const char *path) {
     const Item *item = find_item(archive, path);
     if (!item)
         return NULL;
-    return item->original ? item->original : item->entry.bytes;
+    return item->original || item->withheld ? item->original : item->entry.bytes;
 }
 
 GBytes *archive_recall(const Archive *archive, const char *key) {
     const Item *item = find_item(archive, key);
-    return item ? item->entry.bytes : NULL;
+    if (!item)
+        return NULL;
+    return item->withheld && item->original ? item->original : item->entry.bytes;
 }
 
 void archive_remember(Archive *archive, const char *key, GBytes *bytes) {
@@ -207,16 +264,128 @@ void archive_remember(Archive *archive, const char *key, GBytes *bytes) {
         add_item(archive, key, g_bytes_ref(bytes), false);
 }
 
+void archive_note_altered_module(Archive *archive, const char *path) {
+    archive->altered_module = g_string_chunk_insert(archive->names, path);
+}
+
+const char *archive_altered_module(const Archive *archive) { return archive->altered_module; }
+
+void archive_keep_extract(Archive *archive, const char *key, GBytes *bytes) {
+    Item *item = find_item(archive, key);
+    item = item ? item : add_item(archive, key, NULL, false);
+    g_bytes_unref(item->entry.bytes);
+    g_clear_pointer(&item->sha256, g_free);
+    item->entry.bytes = bytes;
+}
+
+void archive_withhold(Archive *archive, const char *name) {
+    Item *item = find_item(archive, name);
+    if (!item || item->withheld || item->original)
+        return;
+    item->withheld = true;
+    item->original = g_steal_pointer(&item->entry.bytes);
+    g_clear_pointer(&item->sha256, g_free);
+}
+
+bool archive_is_withheld(const Archive *archive, const char *name) {
+    const Item *item = find_item(archive, name);
+    return item && item->withheld;
+}
+
+bool archive_lacks(const Archive *archive, const char *name) {
+    const Item *item = find_item(archive, name);
+    return item && item->withheld && !item->original;
+}
+
+static GBytes *fingerprint_of(GBytes *bytes) {
+    g_autofree char *sha256 = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
+    char *text = g_strdup_printf("%s%s %zu", fingerprint_mark, sha256, g_bytes_get_size(bytes));
+    return g_bytes_new_take(text, strlen(text));
+}
+
+bool archive_parse_fingerprint(GBytes *bytes, Fingerprint *fingerprint) {
+    size_t size = 0, mark = strlen(fingerprint_mark);
+    const char *data = g_bytes_get_data(bytes, &size);
+    if (size <= mark + sizeof fingerprint->sha256 || size > FINGERPRINT_MOST_BYTES ||
+        memcmp(data, fingerprint_mark, mark) != 0)
+        return false;
+    char text[FINGERPRINT_MOST_BYTES + 1] = "";
+    memcpy(text, data + mark, size - mark);
+    g_strlcpy(fingerprint->sha256, text, sizeof fingerprint->sha256);
+    fingerprint->size = g_ascii_strtoull(text + sizeof fingerprint->sha256, NULL, 10);
+    fingerprint->is_stamp = g_str_has_suffix(text, stamp_mark);
+    return true;
+}
+
+static GBytes *stamp_descriptor(int file, char **why) {
+    enum { MOST_HASHED = 16 << 20 };
+    struct stat status = {0};
+    if (!is_regular(file, &status, why))
+        return NULL;
+    g_autoptr(GBytes) bytes =
+        status.st_size <= MOST_HASHED
+            ? read_descriptor(file, MOST_HASHED, why)
+            : g_bytes_new((const int64_t[]){status.st_size, status.st_mtime}, 2 * sizeof(int64_t));
+    if (!bytes)
+        return NULL;
+    g_autofree char *sha256 = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
+    char *text = g_strdup_printf("%s%s %zu%s", fingerprint_mark, sha256, (size_t)status.st_size, stamp_mark);
+    return g_bytes_new_take(text, strlen(text));
+}
+
+static GBytes *take_stamp(const Archive *archive, const char *path, char **why) {
+    g_autofree char *real_path = archive_real_path(archive, path);
+    int file = open(real_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    GBytes *stamp = stamp_descriptor(file, why);
+    if (file >= 0)
+        close(file);
+    return stamp;
+}
+
+bool archive_stamp(Archive *archive, const char *path, char **why) {
+    GBytes *stamp = take_stamp(archive, path, why);
+    if (stamp)
+        add_item(archive, path, stamp, true)->withheld = true;
+    return stamp;
+}
+
+bool archive_stamp_holds(const Archive *archive, const char *path) {
+    g_autoptr(GBytes) stamp = take_stamp(archive, path, NULL);
+    GBytes *kept = archive_recall(archive, path);
+    return stamp && kept && g_bytes_equal(stamp, kept);
+}
+
+/* The file that a fingerprint was taken of; NULL if it is gone or differs. */
+static GBytes *read_unchanged(const Archive *archive, ArchiveEntry entry) {
+    Fingerprint kept = {0};
+    g_autoptr(GBytes) now = archive_parse_fingerprint(entry.bytes, &kept) && !kept.is_stamp
+                                ? read_file(archive, entry.name, kept.size, NULL)
+                                : NULL;
+    g_autoptr(GBytes) fingerprint = now ? fingerprint_of(now) : NULL;
+    return fingerprint && g_bytes_equal(fingerprint, entry.bytes) ? g_steal_pointer(&now) : NULL;
+}
+
+void archive_recover_files(Archive *archive) {
+    for (size_t i = 0; i < archive->items->len; i++) {
+        Item *item = g_ptr_array_index(archive->items, i);
+        if (item->withheld && !item->original && item->entry.is_file)
+            item->original = read_unchanged(archive, item->entry);
+    }
+}
+
 size_t archive_count(const Archive *archive) { return archive->items->len; }
 
 ArchiveEntry archive_entry(const Archive *archive, size_t index) {
-    return ((const Item *)g_ptr_array_index(archive->items, index))->entry;
+    Item *item = g_ptr_array_index(archive->items, index);
+    if (!item->entry.bytes)
+        item->entry.bytes = fingerprint_of(item->original);
+    return item->entry;
 }
 
 const char *archive_entry_sha256(const Archive *archive, size_t index) {
     Item *item = g_ptr_array_index(archive->items, index);
     if (!item->sha256)
-        item->sha256 = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, item->entry.bytes);
+        item->sha256 = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, archive_entry(archive, index).bytes);
     return item->sha256;
 }
 
@@ -227,17 +396,32 @@ void archive_restore(Archive *archive, ArchiveEntry entry) {
     size_t size = 0;
     const char *bytes = g_bytes_get_data(entry.bytes, &size);
     GString *with_nul = g_string_new_len(size ? bytes : "", (gssize)size);
-    add_item(archive, entry.name, g_string_free_to_bytes(with_nul), entry.is_file);
+    Item *item = add_item(archive, entry.name, g_string_free_to_bytes(with_nul), entry.is_file);
+    item->withheld = archive_parse_fingerprint(entry.bytes, &(Fingerprint){0});
 }
+
+bool archive_is_restored(const Archive *archive) { return archive->restored; }
 
 bool archive_entry_changed(const Archive *archive, size_t index) {
     enum { ROOM_FOR_PASSWORDS = 1 << 16 };
     ArchiveEntry entry = archive_entry(archive, index);
     if (!entry.is_file)
         return false;
+    Fingerprint kept = {0};
+    if (archive_parse_fingerprint(entry.bytes, &kept) && kept.is_stamp)
+        return !archive_stamp_holds(archive, entry.name);
+    if (archive_is_withheld(archive, entry.name)) {
+        g_autoptr(GBytes) same = read_unchanged(archive, entry);
+        return !same;
+    }
     g_autoptr(GBytes) now = read_file(archive, entry.name, g_bytes_get_size(entry.bytes) + ROOM_FOR_PASSWORDS, NULL);
     if (!now || g_bytes_equal(now, entry.bytes))
         return !now;
+    for (SecretsLanguage language = SECRETS_IN_RULES; language <= SECRETS_IN_C; language++) {
+        g_autoptr(GBytes) code = secrets_strip_code(now, language, NULL);
+        if (code && g_bytes_equal(code, entry.bytes))
+            return false;
+    }
     g_autoptr(GBytes) stripped = without_passwords(now);
     return !g_bytes_equal(stripped, entry.bytes);
 }

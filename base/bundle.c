@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/home.h"
+
 static const char module_header[] = {
 #include "embedded/include/situ/module.h.inc"
 };
@@ -35,7 +37,8 @@ static const char *add_user_file(Bundle *bundle, const char *path, GBytes *bytes
     for (size_t i = 0; i < bundle->count; i++)
         if (bundle->files[i].path == path)
             return bundle->files[i].name;
-    g_autofree char *own_name = g_path_get_basename(path);
+    g_autofree char *own_name =
+        g_path_get_basename(path + (g_str_has_prefix(path, HOME_PREFIX) ? strlen(HOME_PREFIX) : 0));
     g_strcanon(own_name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".", '_');
     size_t length = strlen(own_name);
     char *name = g_strdup_printf("%zu-%s", bundle->count, own_name + length - MIN(length, LONGEST_NAME));
@@ -56,7 +59,7 @@ static gboolean redirect_include(const GMatchInfo *match, GString *text, void *d
     g_autofree char *name = g_match_info_fetch(match, 2);
     const char *path = archive_resolve(includer->archive, includer->holder, name);
     g_autofree char *why = NULL, *real_path = archive_real_path(includer->archive, path);
-    GBytes *bytes = archive_read(includer->archive, path, BUNDLE_LARGEST_FILE, &why);
+    GBytes *bytes = archive_read_code(includer->archive, path, SECRETS_IN_C, BUNDLE_LARGEST_FILE, &why);
     if (!bytes && g_file_test(real_path, G_FILE_TEST_IS_REGULAR))
         g_string_append_printf(text, "#pragma GCC error \"cannot read '%s': %s\"", name, why);
     else

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/headers.h"
 #include "base/scratch.h"
 
 enum { CHECKSUM_LENGTH = 64 };
@@ -36,7 +37,7 @@ static char *newest_entry(const char *folder) {
 
 static void *open_file(const char *path) { return dlopen(path, RTLD_NOW | RTLD_LOCAL); }
 
-void *cache_open(CacheKey key) {
+void *cache_open(CacheKey key, char **headers) {
     g_autofree char *folder = entry_folder(key);
     g_autofree char *path = key.maker ? g_strconcat(folder, "/", key.maker, ".so", NULL) : newest_entry(folder);
     g_autofree char *entry = NULL;
@@ -44,7 +45,14 @@ void *cache_open(CacheKey key) {
     if (!path || !g_file_get_contents(path, &entry, &size, NULL) || size < CHECKSUM_LENGTH)
         return NULL;
     g_autofree char *checksum = entry_checksum(key, entry, size - CHECKSUM_LENGTH);
-    return g_str_equal(checksum, entry + size - CHECKSUM_LENGTH) ? open_file(path) : NULL;
+    if (!g_str_equal(checksum, entry + size - CHECKSUM_LENGTH))
+        return NULL;
+    entry[size - CHECKSUM_LENGTH] = '\0';
+    const char *nul = memrchr(entry, '\0', size - CHECKSUM_LENGTH);
+    void *handle = nul && headers_are_unchanged(nul + 1, !key.maker) ? open_file(path) : NULL;
+    if (handle && headers)
+        *headers = g_strdup(nul + 1);
+    return handle;
 }
 
 /* The system's loader crashes on a library that was cut short. */
@@ -64,11 +72,13 @@ static bool is_whole_library(const char *library, size_t size) {
     return true;
 }
 
-static void *open_kept_copy(CacheKey key, const char *library, size_t size) {
+static void *open_kept_copy(CacheKey key, const char *library, size_t size, const char *headers) {
     g_autofree char *folder = entry_folder(key);
     g_autofree char *name = g_strconcat(key.maker, ".so", NULL);
-    g_autofree char *checksum = entry_checksum(key, library, size);
-    g_autoptr(GString) entry = g_string_append(g_string_new_len(library, (gssize)size), checksum);
+    g_autoptr(GString) entry = g_string_new_len(library, (gssize)size);
+    g_string_append(g_string_append_c(entry, '\0'), headers);
+    g_autofree char *checksum = entry_checksum(key, entry->str, entry->len);
+    g_string_append(entry, checksum);
     g_autofree char *path = scratch_write(folder, name, entry->str, entry->len, NULL);
     return path ? open_file(path) : NULL;
 }
@@ -87,7 +97,7 @@ static void *open_temporary_copy(CacheKey key, const char *library, size_t size,
     return handle;
 }
 
-void *cache_add(CacheKey key, GBytes *library, GError **error) {
+void *cache_add(CacheKey key, GBytes *library, const char *headers, GError **error) {
     size_t size = 0;
     const char *bytes = g_bytes_get_data(library, &size);
     if (!is_whole_library(bytes, size)) {
@@ -95,6 +105,6 @@ void *cache_add(CacheKey key, GBytes *library, GError **error) {
                             "it is not a whole shared library for this machine");
         return NULL;
     }
-    void *handle = open_kept_copy(key, bytes, size);
+    void *handle = open_kept_copy(key, bytes, size, headers);
     return handle ? handle : open_temporary_copy(key, bytes, size, error);
 }

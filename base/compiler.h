@@ -6,7 +6,7 @@
 
 /* The address of `symbol` in a module: a `.so`, or a `.c` with the files that it includes, all read through the
  * archive. The library stays loaded. On NULL the errors are reported, the compiler's at their own lines and the others
- * at `where`. */
+ * at `where`. A store's module is neither compiled nor loaded unless it is trusted (base/trust.h). */
 const void *compiler_load_module(Archive *archive, Diagnostics *diagnostics, const char *path, Location where,
                                  const char *symbol);
 

@@ -9,14 +9,14 @@
 /* Of each severity. The rest are only counted. */
 enum { MOST_KEPT = 50, MOST_LISTED = 10 };
 
-typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE, SEVERITY_COUNT } Severity;
+enum { SEVERITY_COUNT = SITU_NOTE + 1 };
 
 static const struct {
     const char *name, *colour;
 } severities[] = {{"error", "\033[1;31m"}, {"warning", "\033[1;35m"}, {"note", "\033[1;36m"}};
 
 typedef struct {
-    Severity severity;
+    situ_severity severity;
     Location where;
     const char *format;
     const char *text, *suggestion, *hints;
@@ -60,7 +60,7 @@ static const char *keep_text(Diagnostics *diagnostics, const char *text) {
     return arena_text(diagnostics->arena, safe->str, safe->len);
 }
 
-static Message *find_repeat(Diagnostics *diagnostics, Severity severity, Location where, const char *format) {
+static Message *find_repeat(Diagnostics *diagnostics, situ_severity severity, Location where, const char *format) {
     for (size_t i = 0; i < diagnostics->message_count; i++) {
         Message *message = &diagnostics->messages[i];
         if (message->where.line == where.line && message->where.column == where.column &&
@@ -86,7 +86,8 @@ static void keep_message(Diagnostics *diagnostics, Message message) {
 }
 
 G_GNUC_PRINTF(4, 0)
-static void report(Diagnostics *diagnostics, Severity severity, Location where, const char *format, va_list arguments) {
+static void report(Diagnostics *diagnostics, situ_severity severity, Location where, const char *format,
+                   va_list arguments) {
     diagnostics->total[severity]++;
     diagnostics->last = NULL;
     /* Without a line, one format may tell of different things, so the whole text decides what is a repeat. */
@@ -107,7 +108,7 @@ static void report(Diagnostics *diagnostics, Severity severity, Location where, 
 bool diagnostics_error(Diagnostics *diagnostics, Location where, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    report(diagnostics, SEVERITY_ERROR, where, format, arguments);
+    report(diagnostics, SITU_ERROR, where, format, arguments);
     va_end(arguments);
     return false;
 }
@@ -117,9 +118,9 @@ bool diagnostics_listed_error(Diagnostics *diagnostics, Location where, const ch
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    Message *first = find_repeat(diagnostics, SEVERITY_ERROR, where, format);
+    Message *first = find_repeat(diagnostics, SITU_ERROR, where, format);
     va_start(arguments, format);
-    report(diagnostics, SEVERITY_ERROR, where, format, arguments);
+    report(diagnostics, SITU_ERROR, where, format, arguments);
     va_end(arguments);
     if (first && first->repeats <= MOST_LISTED && !g_str_equal(first->text, text))
         first->hints = arena_printf(diagnostics->arena, "%s  also: %s\n", first->hints, keep_text(diagnostics, text));
@@ -129,14 +130,14 @@ bool diagnostics_listed_error(Diagnostics *diagnostics, Location where, const ch
 void diagnostics_warning(Diagnostics *diagnostics, Location where, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    report(diagnostics, SEVERITY_WARNING, where, format, arguments);
+    report(diagnostics, SITU_WARNING, where, format, arguments);
     va_end(arguments);
 }
 
 void diagnostics_note(Diagnostics *diagnostics, Location where, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    report(diagnostics, SEVERITY_NOTE, where, format, arguments);
+    report(diagnostics, SITU_NOTE, where, format, arguments);
     va_end(arguments);
 }
 
@@ -163,8 +164,8 @@ void diagnostics_hint(Diagnostics *diagnostics, const char *format, ...) {
     last->hints = arena_printf(diagnostics->arena, "%s  hint: %s\n", last->hints, keep_text(diagnostics, hint));
 }
 
-size_t diagnostics_error_count(const Diagnostics *diagnostics) { return diagnostics->total[SEVERITY_ERROR]; }
-size_t diagnostics_warning_count(const Diagnostics *diagnostics) { return diagnostics->total[SEVERITY_WARNING]; }
+size_t diagnostics_error_count(const Diagnostics *diagnostics) { return diagnostics->total[SITU_ERROR]; }
+size_t diagnostics_warning_count(const Diagnostics *diagnostics) { return diagnostics->total[SITU_WARNING]; }
 
 static int compare_places(const void *left, const void *right) {
     const Message *a = *(const Message *const *)left;
@@ -206,11 +207,28 @@ static void append_message(GString *out, const Diagnostics *diagnostics, const M
     g_string_append(out, message->hints);
 }
 
-char *diagnostics_render(const Diagnostics *diagnostics, bool colour) {
-    const Message *sorted[G_N_ELEMENTS(diagnostics->messages)];
+static void sort_messages(const Diagnostics *diagnostics, const Message **sorted) {
     for (size_t i = 0; i < diagnostics->message_count; i++)
         sorted[i] = &diagnostics->messages[i];
     qsort(sorted, diagnostics->message_count, sizeof(const Message *), compare_places);
+}
+
+static char *text_with_advice(const Message *message) {
+    return g_strchomp(g_strconcat(message->text, message->suggestion, "\n", message->hints, NULL));
+}
+
+void diagnostics_visit(const Diagnostics *diagnostics, void (*each)(void *context, Diagnostic message), void *context) {
+    const Message *sorted[G_N_ELEMENTS(diagnostics->messages)];
+    sort_messages(diagnostics, sorted);
+    for (size_t i = 0; i < diagnostics->message_count; i++) {
+        g_autofree char *text = text_with_advice(sorted[i]);
+        each(context, (Diagnostic){sorted[i]->severity, sorted[i]->where, text});
+    }
+}
+
+char *diagnostics_render(const Diagnostics *diagnostics, bool colour) {
+    const Message *sorted[G_N_ELEMENTS(diagnostics->messages)];
+    sort_messages(diagnostics, sorted);
     GString *out = g_string_new("");
     for (size_t i = 0; i < diagnostics->message_count; i++)
         append_message(out, diagnostics, sorted[i], colour);
@@ -226,8 +244,24 @@ char *diagnostics_render(const Diagnostics *diagnostics, bool colour) {
 char *diagnostics_first_error(const Diagnostics *diagnostics) {
     for (size_t i = 0; i < diagnostics->message_count; i++) {
         const Message *message = &diagnostics->messages[i];
-        if (message->severity == SEVERITY_ERROR)
-            return g_strchomp(g_strconcat(message->text, message->suggestion, "\n", message->hints, NULL));
+        if (message->severity == SITU_ERROR)
+            return text_with_advice(message);
     }
     return NULL;
+}
+
+void diagnostics_remove_seen(Diagnostics *diagnostics, GHashTable *seen) {
+    size_t kept = 0;
+    for (size_t i = 0; i < diagnostics->message_count; i++) {
+        GString *text = g_string_new("");
+        append_message(text, diagnostics, &diagnostics->messages[i], false);
+        if (g_hash_table_add(seen, g_string_free(text, false)))
+            diagnostics->messages[kept++] = diagnostics->messages[i];
+    }
+    diagnostics->message_count = kept;
+    diagnostics->last = NULL;
+    for (size_t severity = 0; severity < SEVERITY_COUNT; severity++)
+        if (!g_hash_table_add(seen,
+                              g_strdup_printf("%zu %s", diagnostics->dropped[severity], severities[severity].name)))
+            diagnostics->dropped[severity] = 0;
 }

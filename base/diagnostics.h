@@ -2,6 +2,8 @@
 #ifndef BASE_DIAGNOSTICS_H
 #define BASE_DIAGNOSTICS_H
 
+#include <situ/situ.h>
+
 #include "base/archive.h"
 #include "kernel/value.h"
 
@@ -36,7 +38,19 @@ size_t diagnostics_warning_count(const Diagnostics *diagnostics);
 /* All messages by file and line, as `file:line:column: error: ...` with the source line and a caret. No password is
  * shown. Free it with g_free(). */
 char *diagnostics_render(const Diagnostics *diagnostics, bool colour);
+/* One message, with its advice on further lines. */
+typedef struct {
+    situ_severity severity;
+    Location where;
+    const char *text;
+} Diagnostic;
+
+/* Shows `each` the messages in the same order. A message lasts for that call. */
+void diagnostics_visit(const Diagnostics *diagnostics, void (*each)(void *context, Diagnostic message), void *context);
 /* The first error alone, with its advice but without its place; NULL if there is none. Free it with g_free(). */
 char *diagnostics_first_error(const Diagnostics *diagnostics);
+/* For many loads of one model: removes the messages that an earlier call has noted in `seen`, and notes the others.
+ * `seen` is a set of texts, which frees them with g_free(). */
+void diagnostics_remove_seen(Diagnostics *diagnostics, GHashTable *seen);
 
 #endif

@@ -1,6 +1,6 @@
-/* Finds what ships with Situ, from the place of the running program. A build folder is laid out like an installation:
- * `share/situ` and `lib/situ` lie in the program's folder or in the one above. Free the results with g_free(); the
- * files that they name may be missing. */
+/* Finds what ships with Situ, from the place of the command or the shared library. A build folder is laid out like an
+ * installation: `share/situ` and `lib/situ` lie in that file's folder or in the one above. Free the results with
+ * g_free(); the files that they name may be missing. */
 #ifndef BASE_HOME_H
 #define BASE_HOME_H
 

@@ -8,7 +8,7 @@
 #include "kernel/compare.h"
 
 /* Sorting costs about as much as this many searches through all paths. */
-enum { SEARCHES_BEFORE_SORTING = 16 };
+enum { SEARCHES_BEFORE_SORTING = 16, CHUNK_BYTES = 4096 };
 
 typedef struct {
     const char *text;
@@ -22,6 +22,7 @@ typedef struct {
 struct PathIndex {
     GArray *by_start, *by_end; /* of Path; the second is NULL until both are sorted */
     GArray *found;
+    GStringChunk *arrays; /* the paths of elements without their brackets; or NULL */
     size_t searches;
 };
 
@@ -36,11 +37,18 @@ void path_index_free(PathIndex *index) {
     g_array_unref(index->by_start);
     g_clear_pointer(&index->by_end, g_array_unref);
     g_array_unref(index->found);
+    g_clear_pointer(&index->arrays, g_string_chunk_free);
     g_free(index);
 }
 
 void path_index_add(PathIndex *index, const char *path, uint32_t id) {
     g_array_append_vals(index->by_start, &(Path){path, (uint32_t)strlen(path), id}, 1);
+    const char *bracket = strchr(path, '[');
+    if (!bracket)
+        return;
+    if (!index->arrays)
+        index->arrays = g_string_chunk_new(CHUNK_BYTES);
+    path_index_add(index, g_string_chunk_insert_len(index->arrays, path, bracket - path), id);
 }
 
 /* Compares at most so many bytes. */
@@ -101,6 +109,10 @@ uint32_t path_index_find(PathIndex *index, const char *pattern, const uint32_t *
             g_array_append_val(index->found, path->id);
     if (index->by_end)
         g_array_sort(index->found, compare_ids);
-    *ids = (const uint32_t *)(void *)index->found->data;
-    return index->found->len;
+    uint32_t *found = (uint32_t *)(void *)index->found->data, count = 0;
+    for (guint i = 0; i < index->found->len; i++)
+        if (!count || found[i] != found[count - 1])
+            found[count++] = found[i];
+    *ids = found;
+    return count;
 }

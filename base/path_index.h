@@ -13,7 +13,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PathIndex, path_index_free)
 
 /* All come before the first search, with rising ids. The path is not copied. */
 void path_index_add(PathIndex *index, const char *path, uint32_t id);
-/* The ids, rising, of the paths for which words_match() holds, and their number. They last until the next search. */
+/* The ids, rising, of the paths for which words_match() holds, and their number. They
+ * last until the next search. */
 uint32_t path_index_find(PathIndex *index, const char *pattern, const uint32_t **ids);
 
 #endif

@@ -2,9 +2,10 @@
 #ifndef BASE_VERSION_H
 #define BASE_VERSION_H
 
-#define SITU_VERSION "1.0.0"
+#define SITU_VERSION "1.1.0"
 
-/* Hex digits that differ between any two different builds: the program's ELF build id. Free it with g_free(). */
+/* Hex digits that differ between any two builds whose engines differ. The command and the shared library of one build
+ * give the same. Free it with g_free(). */
 char *version_build_id(void);
 
 #endif

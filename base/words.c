@@ -20,10 +20,10 @@ size_t words_name_length(const char *text) {
 
 bool words_is_name(const char *text) { return *text && !text[words_name_length(text)]; }
 
-bool words_match(const char *pattern, const char *path) {
+static bool matches_until(const char *pattern, const char *path, const char *end) {
     const char *after_star = NULL;
     const char *retry = NULL;
-    while (*path) {
+    while (path < end) {
         if (*pattern == '*') {
             after_star = ++pattern;
             retry = path;
@@ -38,6 +38,12 @@ bool words_match(const char *pattern, const char *path) {
         }
     }
     return !pattern[strspn(pattern, "*")];
+}
+
+bool words_match(const char *pattern, const char *path) {
+    const char *bracket = path + strcspn(path, "[");
+    return matches_until(pattern, path, bracket) ||
+           (*bracket && matches_until(pattern, path, bracket + strlen(bracket)));
 }
 
 typedef struct {
@@ -93,6 +99,51 @@ const char *words_nearest(const char *word, const char *const *candidates, size_
             nearest = candidates[i];
     }
     return nearest;
+}
+
+static void drop_underscores(Spelling *spelling) {
+    int kept = 0;
+    for (int i = 0; i < spelling->length; i++)
+        if (spelling->letters[i] != '_')
+            spelling->letters[kept++] = spelling->letters[i];
+    spelling->length = kept;
+}
+
+bool words_are_near(const char *word, const char *meant, int slips) {
+    Spelling a;
+    Spelling b;
+    if (!spell(word, LONGEST_WORD, &a) || !spell(meant, LONGEST_WORD, &b))
+        return false;
+    drop_underscores(&a);
+    drop_underscores(&b);
+    return within_slips(&a, 0, &b, 0, MIN(slips, MAX(a.length, b.length) / 3)) || words_alike(word, meant);
+}
+
+/* Puts a space before each capital that follows a small letter. */
+static char *part_at_capitals(const char *text) {
+    GString *parted = g_string_new(NULL);
+    for (gunichar before = 0; *text; before = g_utf8_get_char(text), text = g_utf8_next_char(text)) {
+        if (g_unichar_islower(before) && g_unichar_isupper(g_utf8_get_char(text)))
+            g_string_append_c(parted, ' ');
+        g_string_append_unichar(parted, g_utf8_get_char(text));
+    }
+    return g_string_free(parted, FALSE);
+}
+
+char **words_split(const char *text) {
+    g_autofree char *parted = part_at_capitals(text), *folded = words_fold(parted);
+    GPtrArray *words = g_ptr_array_new();
+    for (const char *at = folded; *at;) {
+        const char *start = at;
+        while (g_unichar_isalpha(g_utf8_get_char(at)))
+            at = g_utf8_next_char(at);
+        if (at > start)
+            g_ptr_array_add(words, g_strndup(start, (size_t)(at - start)));
+        else
+            at = g_utf8_next_char(at);
+    }
+    g_ptr_array_add(words, NULL);
+    return (char **)g_ptr_array_free(words, FALSE);
 }
 
 char *words_fold(const char *text) {

@@ -181,3 +181,11 @@ bool form_is_text(const Form *form) { return form->kind == FORM_SYMBOL || form->
 bool form_is_literal(const Form *form) { return form_is_number(form) || form_is_text(form); }
 
 bool form_starts_with(const Form *form, const char *const *words) { return g_strv_contains(words, form_head(form)); }
+
+bool form_same_value(const Form *a, const Form *b) {
+    if (form_is_number(a) || form_is_number(b))
+        return form_is_number(a) && form_is_number(b) && a->number == b->number;
+    return g_str_equal(a->text, b->text) && (a->kind == b->kind || !g_str_equal(a->text, "nil"));
+}
+
+bool form_is_shipped(const Form *form) { return g_str_has_prefix(form->where.file, "situ:"); }

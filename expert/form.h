@@ -42,6 +42,10 @@ bool form_is_number(const Form *form);
 bool form_is_literal(const Form *form);
 /* A symbol or string. */
 bool form_is_text(const Form *form);
+/* Whether two literals match: numbers by their value, and a text as the word that it spells. */
+bool form_same_value(const Form *a, const Form *b);
+/* Whether it lies in a file that comes with Situ. */
+bool form_is_shipped(const Form *form);
 /* Whether a list starts with one of these words, which NULL ends. */
 bool form_starts_with(const Form *form, const char *const *words);
 

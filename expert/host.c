@@ -11,7 +11,8 @@ static const HostFunction functions[FUNCTION_COUNT] = {
     {FUNCTION_VALUE_OF, GIVES_ANY, "value-of", "of", 0, WORK_LIGHT, "(value-of OBJECT \"FORMULA\")"},
     {FUNCTION_DURING, GIVES_NUMBER, "during", "fl", 0, WORK_LIGHT, "(during \"CONDITION\" 30d)"},
     {FUNCTION_MOMENT, GIVES_FLAG, "moment", "fl", 0, WORK_LIGHT, "(moment \"CONDITION\" 3d)"},
-    {FUNCTION_NEIGHBOURS, GIVES_NUMBER, "neighbours", "f", 0, WORK_MAP, "(neighbours \"CONDITION\")"},
+    {FUNCTION_NEIGHBOURS, GIVES_NUMBER, "neighbours", "f", 'n', WORK_MAP,
+     "(neighbours \"CONDITION\") or (neighbours \"CONDITION\" METRES)"},
     {FUNCTION_SIMILAR, GIVES_NUMBER, "similar", "f", 'r', WORK_MAP, "(similar \"CONDITION\" NAME...)"},
     {FUNCTION_SELF, GIVES_OBJECT, "self", "", 0, WORK_LIGHT, "(self)"},
     {FUNCTION_CHILDREN, GIVES_LIST, "children", "o", 0, WORK_LIGHT, "(children OBJECT)"},
@@ -48,6 +49,8 @@ bool host_function_needs_no_run(const HostFunction *function) {
 }
 
 char host_function_takes(const HostFunction *function, size_t index) {
+    if (function->id == FUNCTION_NEIGHBOURS && index > 1)
+        return 0;
     return *(index < strlen(function->takes) ? &function->takes[index] : &function->rest);
 }
 
@@ -68,6 +71,16 @@ Atom atom_of_form(const Form *form) {
     return form->kind == FORM_STRING ? atom_string(form->text) : atom_symbol(form->text);
 }
 
+#define SHAPE_PREFIX "shape#"
+
+/* A rule holds a geometry by the bits of its key. */
+static const char *name_shape(double key, char text[TIME_TEXT_SIZE]) {
+    uint64_t bits = 0;
+    memcpy(&bits, &key, sizeof bits);
+    g_snprintf(text, TIME_TEXT_SIZE, SHAPE_PREFIX "%" PRIx64, bits);
+    return text;
+}
+
 Atom atom_of_value(const ValueType *type, double value, char buffer[TIME_TEXT_SIZE]) {
     switch (type->kind) {
     case VALUE_FLAG:
@@ -76,9 +89,25 @@ Atom atom_of_value(const ValueType *type, double value, char buffer[TIME_TEXT_SI
         return atom_string(time_format((Time)value, buffer));
     case VALUE_CATEGORY:
         return atom_symbol(type->words[(size_t)value]);
+    case VALUE_GEOMETRY:
+        return atom_symbol(name_shape(value, buffer));
     default:
         return atom_float(value);
     }
+}
+
+bool atom_is_shape_value(Atom atom, double *key) {
+    guint64 bits = 0;
+    if (atom.kind != ATOM_SYMBOL || !g_str_has_prefix(atom.text, SHAPE_PREFIX) ||
+        !g_ascii_string_to_unsigned(atom.text + strlen(SHAPE_PREFIX), 16, 0, G_MAXUINT64, &bits, NULL))
+        return false;
+    memcpy(key, &bits, sizeof *key);
+    return isfinite(*key);
+}
+
+bool atom_names_shape(Atom atom) {
+    double key = 0;
+    return atom_is_shape_value(atom, &key) || (atom.kind == ATOM_SYMBOL && g_str_has_prefix(atom.text, MADE_PREFIX));
 }
 
 bool atom_to_value(Atom atom, const ValueType *type, Time zone, double *value) {
@@ -86,6 +115,11 @@ bool atom_to_value(Atom atom, const ValueType *type, Time zone, double *value) {
     if (!atom.text) {
         *value = atom.number + 0.0;
         return type->kind == VALUE_NUMBER && isfinite(*value);
+    }
+    if (type->kind == VALUE_GEOMETRY) {
+        if (!atom_is_shape_value(atom, value))
+            *value = 0;
+        return true;
     }
     if (type->kind == VALUE_FLAG) {
         *value = g_str_equal(atom.text, "TRUE");

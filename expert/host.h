@@ -85,7 +85,13 @@ Atom atom_flag(bool flag);
 Atom atom_of_form(const Form *form);
 /* A value as the rules see it. A date's text is kept in `buffer`. */
 Atom atom_of_value(const ValueType *type, double value, char buffer[TIME_TEXT_SIZE]);
-/* False if the atom is no value of this type. */
+/* Whether it is the name that atom_of_value() gives a geometry. */
+bool atom_is_shape_value(Atom atom, double *key);
+/* The start of the name of a geometry that a call has made. */
+#define MADE_PREFIX "geometry#"
+/* Whether it is a geometry of either kind. */
+bool atom_names_shape(Atom atom);
+/* False if the atom is no value of this type. Any text may be a geometry, which only a host's `shape` can tell. */
 bool atom_to_value(Atom atom, const ValueType *type, Time zone, double *value);
 /* As it would be written in a rule file. */
 void atom_append(GString *out, Atom atom);
@@ -113,6 +119,8 @@ struct Host {
     /* With OUTCOME_FAIL it gives a cause in `why`, unless the kernel knows it already. */
     Outcome (*answer)(Host *self, const HostCall *call, HostAnswer *answer);
     GDestroyNotify release;
+    /* May be NULL. The value of the geometry that the call's one argument stands for; the call has no function. */
+    Outcome (*shape)(Host *self, const HostCall *call, HostAnswer *answer, double *key);
 };
 
 Outcome host_give(HostAnswer *answer, Atom atom);

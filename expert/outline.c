@@ -15,15 +15,21 @@ Outline *outline_new(void) {
         .constructs = g_ptr_array_new(),
         .rules = g_ptr_array_new(),
         .rule_names = g_ptr_array_new(),
-        .patterns = g_array_new(false, false, sizeof(Use)),
-        .assertions = g_array_new(false, false, sizeof(Use)),
-        .calls = g_array_new(false, false, sizeof(Use)),
+        .patterns = g_array_new(false, false, sizeof(RuleUse)),
+        .assertions = g_array_new(false, false, sizeof(RuleUse)),
+        .calls = g_array_new(false, false, sizeof(RuleUse)),
         .relations = g_ptr_array_new(),
         .relation_indices = g_hash_table_new(g_str_hash, g_str_equal),
         .templates = g_hash_table_new(g_str_hash, g_str_equal),
         .functions = g_hash_table_new(g_str_hash, g_str_equal),
         .rules_by_name = g_hash_table_new(g_str_hash, g_str_equal),
+        .declared = g_hash_table_new(g_str_hash, g_str_equal),
+        .conditions = g_hash_table_new(NULL, NULL),
+        .modules = g_hash_table_new(NULL, NULL),
+        .modules_by_name = g_hash_table_new(g_str_hash, g_str_equal),
         .refused = g_hash_table_new(NULL, NULL),
+        .turn_rules = g_hash_table_new(NULL, NULL),
+        .turn_calls = g_hash_table_new(NULL, NULL),
         .facts_by_name = g_hash_table_new(g_str_hash, g_str_equal),
     };
     return outline;
@@ -42,7 +48,13 @@ void outline_free(Outline *outline) {
     g_hash_table_unref(outline->functions);
     g_hash_table_unref(outline->rules_by_name);
     g_hash_table_unref(outline->facts_by_name);
+    g_hash_table_unref(outline->declared);
+    g_hash_table_unref(outline->conditions);
+    g_hash_table_unref(outline->modules);
+    g_hash_table_unref(outline->modules_by_name);
     g_hash_table_unref(outline->refused);
+    g_hash_table_unref(outline->turn_rules);
+    g_hash_table_unref(outline->turn_calls);
     g_free(outline);
 }
 
@@ -57,9 +69,52 @@ uint32_t outline_arrow(const Form *rule) {
     return arrow;
 }
 
+const Form *outline_declared(const Form *rule, const char *property) {
+    for (uint32_t i = 2; i < MIN(rule->count, 4); i++) {
+        const Form *list = rule->items[i];
+        for (uint32_t k = 1; g_str_equal(form_head(list), "declare") && k < list->count; k++)
+            if (g_str_equal(form_head(list->items[k]), property) && list->items[k]->count > 1)
+                return list->items[k]->items[1];
+    }
+    return NULL;
+}
+
 bool outline_is_group(const Form *form) {
     static const char *const groups[] = {"and", "or", "not", "exists", "forall", "logical", NULL};
     return form_starts_with(form, groups);
+}
+
+bool outline_is_fact_query(const Form *call) {
+    static const char *const queries[] = {
+        "any-factp",   "find-fact", "find-all-facts", "delayed-do-for-all-facts", "do-for-all-facts",
+        "do-for-fact", NULL};
+    return form_starts_with(call, queries) && call->count > 2;
+}
+
+bool outline_names_bound(const Outline *outline, const char *function) {
+    return (g_str_equal(function, OUTLINE_AT_LEAST) || g_str_equal(function, OUTLINE_AT_MOST)) &&
+           !g_hash_table_contains(outline->functions, function);
+}
+
+bool outline_is_bound(const Outline *outline, const Form *call) {
+    return outline_names_bound(outline, form_head(call));
+}
+
+bool outline_is_on_left_side(const RuleUse *use) {
+    if (use->rule == NO_RULE)
+        return false;
+    uint32_t arrow = outline_arrow(use->construct);
+    return arrow < use->construct->count && use->form->source < use->construct->items[arrow]->source;
+}
+
+const char *outline_name(const Form *construct) {
+    const char *name = construct->items[1]->text, *module_end = strstr(name, "::");
+    return module_end ? module_end + 2 : name;
+}
+
+const char *outline_module(const Outline *outline, const Form *construct) {
+    const Form *module = g_hash_table_lookup(outline->modules, construct);
+    return module ? module->items[1]->text : "MAIN";
 }
 
 void outline_append_rule(const Outline *outline, GString *out, uint32_t rule) {
@@ -68,22 +123,30 @@ void outline_append_rule(const Outline *outline, GString *out, uint32_t rule) {
 }
 
 static void record(Walk *walk, GArray *uses, const Form *form) {
-    Use use = {form, walk->construct, walk->rule};
+    RuleUse use = {form, walk->construct, walk->rule};
     g_array_append_val(uses, use);
 }
 
+static void add_relation(Outline *outline, const char *name) {
+    if (outline_relation(outline, name) != NO_RELATION)
+        return;
+    g_ptr_array_add(outline->relations, (gpointer)name);
+    g_hash_table_insert(outline->relation_indices, (gpointer)name, GUINT_TO_POINTER(outline->relations->len));
+}
+
+static void record_conditions(Walk *walk, const Form *list, uint32_t first, uint32_t end) {
+    for (uint32_t i = first; i < MIN(end, list->count); i++)
+        g_hash_table_add(walk->outline->conditions, (gpointer)list->items[i]);
+}
+
 static void record_fact(Walk *walk, GArray *uses, const Form *fact) {
-    Outline *outline = walk->outline;
     const char *relation = form_head(fact);
     if (!*relation || strstr(relation, "::")) {
         diagnostics_error(walk->diagnostics, fact->where, "a fact starts with a plain name, as in (level 2.5)");
         return;
     }
     record(walk, uses, fact);
-    if (outline_relation(outline, relation) == NO_RELATION) {
-        g_ptr_array_add(outline->relations, (gpointer)relation);
-        g_hash_table_insert(outline->relation_indices, (gpointer)relation, GUINT_TO_POINTER(outline->relations->len));
-    }
+    add_relation(walk->outline, relation);
 }
 
 static void walk_expression(Walk *walk, const Form *form);
@@ -103,20 +166,30 @@ static void walk_fact(Walk *walk, const Form *fact) {
     walk_items(walk, fact, 1, has_slots ? walk_clause : walk_expression);
 }
 
+static void record_call(Walk *walk, const Form *call) {
+    static const char *const logic[] = {"and", "or", "not", NULL}, *const choices[] = {"if", "while", NULL};
+    record(walk, walk->outline->calls, call);
+    if (form_starts_with(call, logic))
+        record_conditions(walk, call, 1, call->count);
+    else if (form_starts_with(call, choices))
+        record_conditions(walk, call, 1, 2);
+    else if (outline_is_fact_query(call))
+        record_conditions(walk, call, 2, 3);
+    else if (g_str_equal(form_head(call), "sql-facts") && call->count > 1 && form_is_text(call->items[1]))
+        add_relation(walk->outline, call->items[1]->text);
+}
+
 static void walk_expression(Walk *walk, const Form *form) {
     static const char *const with_clauses[] = {"modify", "duplicate", "switch", NULL};
-    static const char *const queries[] = {
-        "any-factp",   "find-fact", "find-all-facts", "delayed-do-for-all-facts", "do-for-all-facts",
-        "do-for-fact", NULL};
     if (*form_head(form))
-        record(walk, walk->outline->calls, form);
+        record_call(walk, form);
     if (g_str_equal(form_head(form), "assert")) {
         walk_items(walk, form, 1, walk_fact);
     } else if (form_starts_with(form, with_clauses) && form->count > 1) {
         walk_expression(walk, form->items[1]);
         walk_items(walk, form, 2, walk_clause);
     } else {
-        walk_items(walk, form, form_starts_with(form, queries) ? 2 : 0, walk_expression);
+        walk_items(walk, form, outline_is_fact_query(form) ? 2 : 0, walk_expression);
     }
 }
 
@@ -126,6 +199,8 @@ static void walk_fields(Walk *walk, const Form *list) {
         const Form *field = list->items[i], *before = list->items[i - 1];
         if (field->kind != FORM_LIST)
             continue;
+        if (form_is_symbol(before, ":"))
+            record_conditions(walk, list, i, i + 1);
         if (form_is_symbol(before, ":") || form_is_symbol(before, "=")) {
             walk_expression(walk, field);
         } else if (g_hash_table_contains(walk->outline->templates, form_head(list))) {
@@ -142,6 +217,7 @@ static void walk_condition(Walk *walk, const Form *form) {
     if (outline_is_group(form)) {
         walk_items(walk, form, 1, walk_condition);
     } else if (g_str_equal(form_head(form), "test")) {
+        record_conditions(walk, form, 1, 2);
         walk_clause(walk, form);
     } else if (g_str_equal(form_head(form), "declare")) {
         walk_items(walk, form, 1, walk_clause);
@@ -156,7 +232,7 @@ static void walk_condition(Walk *walk, const Form *form) {
 /* CLIPS would let the second of two silently replace the first. */
 static void define(Walk *walk, GHashTable *names, const char *what) {
     const Form *name = walk->construct->items[1];
-    const char *module_end = strstr(name->text, "::"), *key = module_end ? module_end + 2 : name->text;
+    const char *key = outline_name(walk->construct);
     const Form *first = g_hash_table_lookup(names, key);
     if (first)
         diagnostics_error(walk->diagnostics, name->where, "the %s '%s' is defined twice; the first is at %s:%u", what,
@@ -202,7 +278,8 @@ static void walk_function(Walk *walk, const Form *function) {
 static void walk_slot(Walk *walk, const Form *slot) { walk_items(walk, slot, 1, walk_clause); }
 
 static void walk_template(Walk *walk, const Form *template) {
-    define(walk, walk->outline->templates, "template");
+    bool has_slots = template->items[template->count - 1]->kind == FORM_LIST;
+    define(walk, has_slots ? walk->outline->templates : walk->outline->declared, "template");
     walk_items(walk, template, 2, walk_slot);
 }
 
@@ -216,6 +293,21 @@ static bool is_named(const Form *construct) {
         return false;
     const char *name = construct->items[1]->text;
     return !g_str_has_prefix(name, "::") && !g_str_has_suffix(name, "::") && !g_str_equal(name, "=>");
+}
+
+/* As in CLIPS, a construct that names a module makes it the module of those that follow. */
+static void place_in_module(Outline *outline, const Form *construct) {
+    const char *name =
+        construct->count > 1 && construct->items[1]->kind == FORM_SYMBOL ? construct->items[1]->text : "";
+    if (g_str_equal(form_head(construct), "defmodule"))
+        g_hash_table_insert(outline->modules_by_name, (gpointer)name, (gpointer)construct);
+    const char *module_end = strstr(name, "::");
+    if (module_end || (*name && form_starts_with(construct, (const char *const[]){"defmodule", "defglobal", NULL}))) {
+        g_autofree char *module = module_end ? g_strndup(name, module_end - name) : g_strdup(name);
+        outline->module = g_hash_table_lookup(outline->modules_by_name, module);
+    }
+    if (outline->module)
+        g_hash_table_insert(outline->modules, (gpointer)construct, (gpointer)outline->module);
 }
 
 static void walk_construct(Walk *walk, const Form *form) {
@@ -239,6 +331,7 @@ static void walk_construct(Walk *walk, const Form *form) {
         diagnostics_error(walk->diagnostics, form->where, "this %s needs a name", kinds[kind]);
     } else {
         g_ptr_array_add(walk->outline->constructs, (gpointer)form);
+        place_in_module(walk->outline, form);
         if (walkers[kind])
             walkers[kind](walk, form);
     }

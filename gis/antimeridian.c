@@ -42,7 +42,7 @@ static void survey_path(void *context, PathKind kind G_GNUC_UNUSED, const Positi
     }
 }
 
-static bool check_survey(Space *space, const Frame *frame, const Survey *survey, double unwrapped_width) {
+static bool check_survey(Space *space, const GeoFrame *frame, const Survey *survey, double unwrapped_width) {
     Position stray = survey->stray;
     if (survey->has_stray && survey->in_degrees)
         return space_fail(space,
@@ -73,7 +73,7 @@ static GEOSGeometry *join_halves(Space *space, GEOSGeometry *shape) {
     return shape_replace(space, shape, GEOSUnaryUnion_r(space->geos, shape));
 }
 
-GEOSGeometry *antimeridian_unwrap(Space *space, const Frame *frame, GEOSGeometry *shape) {
+GEOSGeometry *antimeridian_unwrap(Space *space, const GeoFrame *frame, GEOSGeometry *shape) {
     Survey survey = {.in_degrees = frame_in_degrees(frame),
                      .least_leap = INFINITY,
                      .least_east = INFINITY,
@@ -94,11 +94,11 @@ GEOSGeometry *antimeridian_unwrap(Space *space, const Frame *frame, GEOSGeometry
     return in_parts ? join_halves(space, shape) : shape;
 }
 
-bool antimeridian_separates(const Form *form, const Form *other) {
+bool antimeridian_separates(const GeometryForm *form, const GeometryForm *other) {
     return form->envelope.min_x + 360 <= other->envelope.max_x;
 }
 
-GEOSGeometry *antimeridian_carry_over(Space *space, const Form *form, const Form *other) {
+GEOSGeometry *antimeridian_carry_over(Space *space, const GeometryForm *form, const GeometryForm *other) {
     GEOSGeometry *turned = GEOSGeom_transformXY_r(space->geos, form->shape, turn_east, &(double){INFINITY});
     if (!turned)
         space_fail_in_geos(space);

@@ -17,7 +17,7 @@ typedef struct {
 
 static int ground_to_chart(double *x, double *y, void *context) {
     Chart *chart = context;
-    Course course = geodesy_course(chart->centre, (Position){*x, *y});
+    ShortestWay course = geodesy_course(chart->centre, (Position){*x, *y});
     chart->radius = fmax(chart->radius, course.metres);
     *x = course.metres * sin(course.azimuth * M_PI / 180);
     *y = course.metres * cos(course.azimuth * M_PI / 180);
@@ -26,7 +26,7 @@ static int ground_to_chart(double *x, double *y, void *context) {
 
 static int chart_to_model(double *x, double *y, void *context) {
     Chart *chart = context;
-    Position at = geodesy_destination(chart->centre, (Course){hypot(*x, *y), atan2(*x, *y) * 180 / M_PI});
+    Position at = geodesy_destination(chart->centre, (ShortestWay){hypot(*x, *y), atan2(*x, *y) * 180 / M_PI});
     bool reached = frame_project(chart->space, chart->space->frame, false, &at);
     *x = at.x;
     *y = at.y;
@@ -56,9 +56,8 @@ Geometry *geometry_buffer(Space *space, Geometry *geometry, double metres) {
         space_fail(space, "the width of a buffer must be a finite number");
         return NULL;
     }
-    if (space->frame->crs.is_local)
-        return geometry_new(space, space->frame,
-                            GEOSBuffer_r(space->geos, geometry->model.shape, metres, SEGMENTS_A_QUADRANT));
+    if (space->frame->crs.is_local || geometry_is_empty(geometry))
+        return geometry_computed(space, GEOSBuffer_r(space->geos, geometry->model.shape, metres, SEGMENTS_A_QUADRANT));
     GEOSGeometry *shape = buffer_on_earth(space, geometry, metres);
-    return shape ? geometry_new(space, space->frame, shape) : NULL;
+    return shape ? geometry_computed(space, shape) : NULL;
 }

@@ -45,13 +45,13 @@ static void cut_path(void *context, PathKind kind, const Position *path, size_t 
     if (kind == PATH_POINT)
         add_piece(cutter, path[0], path[0], 0);
     for (size_t i = 1; i < count; i++) {
-        Course edge = cutter->flat ? (Course){0} : geodesy_course(path[i - 1], path[i]);
+        ShortestWay edge = cutter->flat ? (ShortestWay){0} : geodesy_course(path[i - 1], path[i]);
         int steps = (int)CLAMP(ceil(edge.metres / PIECE_METRES), 1, MOST_PIECES_AN_EDGE);
         double metres = edge.metres / steps;
         cutter->last = path[i - 1];
         for (int step = 1; step < steps; step++)
-            add_piece(cutter, cutter->last, geodesy_destination(path[i - 1], (Course){metres * step, edge.azimuth}),
-                      metres);
+            add_piece(cutter, cutter->last,
+                      geodesy_destination(path[i - 1], (ShortestWay){metres * step, edge.azimuth}), metres);
         add_piece(cutter, cutter->last, path[i], metres);
     }
 }

@@ -96,7 +96,7 @@ static Arc arc_by_bisection(Angle from, Angle to, double span) {
     return arc;
 }
 
-Course geodesy_course(Position from, Position to) {
+ShortestWay geodesy_course(Position from, Position to) {
     double span = remainder(to.x - from.x, 360) * RADIAN;
     Angle start = reduced_latitude(from.y);
     Arc arc;
@@ -105,11 +105,11 @@ Course geodesy_course(Position from, Position to) {
         double latitude = fabs(from.y + to.y) < 1e-7 ? 1e-7 - from.y : to.y;
         arc = arc_by_bisection(start, reduced_latitude(latitude), fabs(span));
     }
-    return (Course){metres_per_radian(&arc) * (arc.sigma - sigma_excess(&arc)),
-                    atan2(copysign(arc.east, span), arc.north) / RADIAN};
+    return (ShortestWay){metres_per_radian(&arc) * (arc.sigma - sigma_excess(&arc)),
+                         atan2(copysign(arc.east, span), arc.north) / RADIAN};
 }
 
-Position geodesy_destination(Position from, Course course) {
+Position geodesy_destination(Position from, ShortestWay course) {
     Angle start = reduced_latitude(from.y), heading = angle_of(course.azimuth * RADIAN);
     double from_equator = atan2(start.sin, start.cos * heading.cos);
     Arc arc = {.sin_alpha = start.cos * heading.sin};
@@ -165,9 +165,9 @@ double geodesy_ring_area(const Position *ring, size_t count) {
     for (size_t i = 1; i < count; i++) {
         Position from = ring[i - 1], to = ring[i];
         int steps = (int)ceil(fmax(fabs(remainder(to.x - from.x, 360)), fabs(to.y - from.y)) / SHORT_EDGE);
-        Course edge = steps > 1 ? geodesy_course(from, to) : (Course){0};
+        ShortestWay edge = steps > 1 ? geodesy_course(from, to) : (ShortestWay){0};
         for (int step = 1; step < steps && edge.metres > 1000; step++)
-            sweep_to(&sweep, geodesy_destination(from, (Course){edge.metres * step / steps, edge.azimuth}));
+            sweep_to(&sweep, geodesy_destination(from, (ShortestWay){edge.metres * step / steps, edge.azimuth}));
         sweep_to(&sweep, to);
     }
     double excess = fabs(sweep.winding) > M_PI ? 2 * M_PI - fabs(sweep.excess) : fabs(sweep.excess);

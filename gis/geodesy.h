@@ -14,11 +14,11 @@ typedef struct {
 typedef struct {
     double metres;
     double azimuth; /* at the start, clockwise from north */
-} Course;
+} ShortestWay;
 
-Course geodesy_course(Position from, Position to);
+ShortestWay geodesy_course(Position from, Position to);
 /* Its longitude is within 180 of zero. */
-Position geodesy_destination(Position from, Course course);
+Position geodesy_destination(Position from, ShortestWay course);
 /* Inside a closed ring of geodesics. Of a ring round a pole, the smaller side. */
 double geodesy_ring_area(const Position *ring, size_t count);
 

@@ -18,25 +18,26 @@ static bool check_valid(Space *space, const GEOSGeometry *shape) {
     return space_fail(space, "the geometry is invalid: %s at (%.10g %.10g)", words, at.min_x, at.min_y);
 }
 
-static bool form_take(Space *space, Form *form, GEOSGeometry *shape) {
+static bool form_take(Space *space, GeometryForm *form, GEOSGeometry *shape) {
     form->shape = shape;
     if (shape)
         form->envelope = shape_envelope(space, shape);
     return shape;
 }
 
-static void form_clear(Space *space, const Form *form) {
+static void form_clear(Space *space, const GeometryForm *form) {
     if (form->prepared)
         GEOSPreparedGeom_destroy_r(space->geos, form->prepared);
     GEOSGeom_destroy_r(space->geos, form->shape);
 }
 
-static bool admit(Space *space, const Frame *frame, GEOSGeometry *shape, Form *form) {
+static bool admit(Space *space, const GeoFrame *frame, GEOSGeometry *shape, GeometryForm *form) {
     if (GEOSisEmpty_r(space->geos, shape)) {
         GEOSGeom_destroy_r(space->geos, shape);
         return space_fail(space, "the geometry is empty");
     }
-    if (!form_take(space, form, antimeridian_unwrap(space, frame, shape)) || !check_valid(space, form->shape))
+    shape = shape_tidy(space, shape);
+    if (!shape || !form_take(space, form, antimeridian_unwrap(space, frame, shape)) || !check_valid(space, form->shape))
         return false;
     /* The members of a collection may overlap, and would count twice. */
     return GEOSGeomTypeId_r(space->geos, form->shape) != GEOS_GEOMETRYCOLLECTION ||
@@ -48,9 +49,9 @@ static int fold_longitude(double *x, double *y G_GNUC_UNUSED, void *context G_GN
     return true;
 }
 
-static GEOSGeometry *ground_to_model(Space *space, const Geometry *geometry) {
+/* Takes a shape that has just been brought into the model's crs, or NULL. */
+static GEOSGeometry *settle(Space *space, GEOSGeometry *shape) {
     GEOSContextHandle_t geos = space->geos;
-    GEOSGeometry *shape = frame_project_shape(space, space->frame, false, geometry->ground);
     if (shape && frame_in_degrees(space->frame) && shape_envelope(space, shape).max_x > 180)
         shape = shape_replace(space, shape, GEOSGeom_transformXY_r(geos, shape, fold_longitude, NULL));
     if (shape)
@@ -63,8 +64,8 @@ static GEOSGeometry *ground_to_model(Space *space, const Geometry *geometry) {
 
 static bool fill(Geometry *geometry, GEOSGeometry *shape) {
     Space *space = geometry->space;
-    const Frame *frame = geometry->frame;
-    Form *first = frame == space->frame ? &geometry->model : &geometry->original;
+    const GeoFrame *frame = geometry->frame;
+    GeometryForm *first = frame == space->frame ? &geometry->model : &geometry->original;
     if (!admit(space, frame, shape, first))
         return false;
     if (frame->crs.is_local && !space->frame->crs.is_local)
@@ -75,12 +76,19 @@ static bool fill(Geometry *geometry, GEOSGeometry *shape) {
                           "coordinates in '%.60s' have no place in a model whose crs is 'local'; if they are plain "
                           "metres, put 'crs: local' beside the file or query",
                           frame->crs.name);
+    /* A way through WGS 84 would lose the shift between two datums. The ground then follows from the model's crs, as it
+     * does for what was drawn there. */
+    if (frame != space->frame && frame->projection && space->frame->projection)
+        return form_take(space, &geometry->model, settle(space, frame_convert_shape(space, frame, first->shape))) &&
+               (geometry->ground = frame_project_shape(space, space->frame, true, geometry->model.shape));
     geometry->ground = frame->projection ? frame_project_shape(space, frame, true, first->shape) : first->shape;
     return geometry->ground &&
-           (frame == space->frame || form_take(space, &geometry->model, ground_to_model(space, geometry)));
+           (frame == space->frame ||
+            form_take(space, &geometry->model,
+                      settle(space, frame_project_shape(space, space->frame, false, geometry->ground))));
 }
 
-Geometry *geometry_new(Space *space, const Frame *frame, GEOSGeometry *shape) {
+Geometry *geometry_new(Space *space, const GeoFrame *frame, GEOSGeometry *shape) {
     if (!shape) {
         space_fail_in_geos(space);
         return NULL;
@@ -91,6 +99,70 @@ Geometry *geometry_new(Space *space, const Frame *frame, GEOSGeometry *shape) {
         return geometry;
     geometry_free(geometry);
     return NULL;
+}
+
+/* It takes a shape in the model's crs that needs no check. */
+static Geometry *geometry_as_it_stands(Space *space, GEOSGeometry *shape) {
+    if (!shape) {
+        space_fail_in_geos(space);
+        return NULL;
+    }
+    Geometry *geometry = g_new(Geometry, 1);
+    *geometry = (Geometry){.space = space, .frame = space->frame, .area = NAN, .length = NAN};
+    form_take(space, &geometry->model, shape);
+    geometry->ground = space->frame->projection ? frame_project_shape(space, space->frame, true, shape) : shape;
+    if (!geometry->ground)
+        g_clear_pointer(&geometry, geometry_free);
+    return geometry;
+}
+
+Geometry *geometry_computed(Space *space, GEOSGeometry *shape) {
+    GEOSContextHandle_t geos = space_geos(space);
+    if (shape && GEOSisEmpty_r(geos, shape))
+        return geometry_as_it_stands(space, shape_replace(space, shape, GEOSGeom_createEmptyPolygon_r(geos)));
+    if (shape && GEOSGetNumCoordinates_r(geos, shape) > GEOMETRY_MOST_VERTICES) {
+        GEOSGeom_destroy_r(geos, shape);
+        space_fail(space, "the shape has more than the limit of %d vertices", GEOMETRY_MOST_VERTICES);
+        return NULL;
+    }
+    if (shape && frame_in_degrees(space->frame) && shape_envelope(space, shape).max_x > 180)
+        shape = shape_replace(space, shape, GEOSGeom_transformXY_r(geos, shape, fold_longitude, NULL));
+    return geometry_new(space, space->frame, shape);
+}
+
+Geometry *geometry_of_wkb(Space *space, GBytes *wkb) {
+    GEOSWKBReader *reader = GEOSWKBReader_create_r(space_geos(space));
+    GEOSGeometry *shape = GEOSWKBReader_read_r(space->geos, reader, g_bytes_get_data(wkb, NULL), g_bytes_get_size(wkb));
+    GEOSWKBReader_destroy_r(space->geos, reader);
+    return geometry_as_it_stands(space, shape);
+}
+
+Geometry *geometry_of_wkt(Space *space, const char *wkt) {
+    GEOSGeometry *shape = shape_of_text(space, wkt);
+    return shape ? geometry_as_it_stands(space, shape) : NULL;
+}
+
+bool geometry_is_empty(const Geometry *geometry) { return GEOSisEmpty_r(geometry->space->geos, geometry->model.shape); }
+
+static GeometryForm form_copy(Space *space, const GeometryForm *form) {
+    return (GeometryForm){form->shape ? GEOSGeom_clone_r(space_geos(space), form->shape) : NULL, NULL, form->envelope};
+}
+
+Geometry *geometry_copy(Space *copy, const Geometry *geometry) {
+    Geometry *made = g_new(Geometry, 1);
+    space_lock_original(copy);
+    *made = (Geometry){.space = copy,
+                       .frame = geometry->frame,
+                       .model = form_copy(copy, &geometry->model),
+                       .original = form_copy(copy, &geometry->original),
+                       .area = geometry->area,
+                       .length = geometry->length};
+    if (geometry->frame->projection)
+        made->ground = GEOSGeom_clone_r(copy->geos, geometry->ground);
+    else
+        made->ground = made->original.shape ? made->original.shape : made->model.shape;
+    space_unlock_original(copy);
+    return made;
 }
 
 void geometry_free(Geometry *geometry) {
@@ -125,13 +197,15 @@ char *geometry_wkt(Space *space, const Geometry *geometry) {
     GEOSWKTWriter_setTrim_r(space->geos, writer, true);
     GEOSWKTWriter_setRoundingPrecision_r(space->geos, writer, ALL_DECIMALS);
     GEOSWKTWriter_setOutputDimension_r(space->geos, writer, 2);
+    space_lock_wkt();
     char *text = take_text(space, GEOSWKTWriter_write_r(space->geos, writer, geometry->model.shape));
+    space_unlock_wkt();
     GEOSWKTWriter_destroy_r(space->geos, writer);
     return text;
 }
 
 GBytes *geometry_wkb(Space *space, const Geometry *geometry) {
-    GEOSWKBWriter *writer = GEOSWKBWriter_create_r(space->geos);
+    GEOSWKBWriter *writer = GEOSWKBWriter_create_r(space_geos(space));
     GEOSWKBWriter_setOutputDimension_r(space->geos, writer, 2);
     size_t size = 0;
     unsigned char *written = GEOSWKBWriter_write_r(space->geos, writer, geometry->model.shape, &size);

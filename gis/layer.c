@@ -1,10 +1,11 @@
 #include "gis/layer.h"
 
 #include <glib/gstdio.h>
+#include <stdlib.h>
 
 #include "gis/internal.h"
 
-#define LARGEST_FILE ((size_t)900 << 20) /* the store keeps the file, and SQLite takes 1e9 bytes in a row */
+#define LARGEST_FILE ((size_t)900 << 20) /* the store may keep all its shapes, and SQLite takes 1e9 bytes in a row */
 
 typedef struct {
     const char *driver;
@@ -21,6 +22,9 @@ static const Format formats[] = {
 
 struct Layer {
     char *failure; /* kept, so that a bad file too is read once */
+    char *key;
+    const char *paths[LAYER_MOST_FILES]; /* of the files that were read; the archive owns them */
+    bool is_extract;
     LayerContent content;
     Geometry **geometries; /* those asked for so far */
 };
@@ -53,15 +57,39 @@ static const char *find_sidecar(Archive *archive, const char *path, const char *
     return NULL;
 }
 
-static bool gather_files(Archive *archive, const char *path, const Format *format, LayerFile *files, char **why) {
-    g_autofree char *log = g_strconcat(path, "-wal", NULL);
-    if (!archive_recall(archive, path) && has_bytes(archive, log)) {
+/* SQLite blanks the start of a journal that it no longer needs. */
+static bool is_live_log(const char *path) {
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return g_file_test(path, G_FILE_TEST_EXISTS);
+    bool is_live = fgetc(file) > 0;
+    (void)fclose(file);
+    return is_live;
+}
+
+/* With either of SQLite's logs beside it, a file's own bytes are not the database. They lie beside a link's target. */
+static bool check_logs(const Archive *archive, const char *path, char **why) {
+    g_autofree char *named = archive_real_path(archive, path), *target = realpath(named, NULL);
+    if (!target)
+        return true;
+    g_autofree char *log = g_strconcat(target, "-wal", NULL), *journal = g_strconcat(target, "-journal", NULL);
+    if (is_live_log(log))
         *why = g_strdup_printf("its latest changes are still in '%s'; close the program that has it open", log);
+    else if (is_live_log(journal))
+        *why = g_strdup_printf("an edit of it is unfinished, as '%s' shows; close the program that has it open, or, if "
+                               "that crashed, run `sqlite3 FILE .tables`, which undoes the edit",
+                               journal);
+    return !*why;
+}
+
+static bool gather_files(Archive *archive, const char *path, const Format *format, LayerFile *files, const char **paths,
+                         char **why) {
+    if (!archive_recall(archive, path) && !check_logs(archive, path, why))
         return false;
-    }
+    paths[0] = path;
     files[0] = (LayerFile){format->extensions[0], archive_read(archive, path, LARGEST_FILE, why)};
     for (int i = 1; !*why && i < LAYER_MOST_FILES && format->extensions[i]; i++) {
-        const char *extension = format->extensions[i], *file = find_sidecar(archive, path, extension);
+        const char *extension = format->extensions[i], *file = paths[i] = find_sidecar(archive, path, extension);
         if (!file && i < format->required)
             *why = g_strdup_printf("its '%s' file is missing", extension);
         else if (file)
@@ -70,19 +98,82 @@ static bool gather_files(Archive *archive, const char *path, const Format *forma
     return !*why;
 }
 
-static bool read_content(Archive *archive, const char *path, LayerRequest *request, LayerContent *content, char **why) {
+/* What the store keeps of a layer's shapes, so it never changes: the crs, where each feature's WKB ends, and the WKB.
+ */
+#define EXTRACT_FORM "(ayauay)"
+
+/* Between this machine's order of bytes and the stored one, which is little-endian. It takes `value`. */
+static GVariant *reorder(GVariant *value) {
+    g_autoptr(GVariant) own = g_variant_ref_sink(value);
+    return G_BYTE_ORDER == G_LITTLE_ENDIAN ? g_steal_pointer(&own) : g_variant_byteswap(own);
+}
+
+/* `asked` has an entry for each feature, which is NULL for one to leave out. The shapes of `earlier`, an extract that
+ * another load has left, stay; it may be NULL. */
+static GBytes *write_extract(const LayerContent *content, Geometry *const *asked, GBytes *earlier) {
+    g_autoptr(GVariant) old =
+        earlier ? reorder(g_variant_new_from_bytes(G_VARIANT_TYPE(EXTRACT_FORM), earlier, FALSE)) : NULL;
+    g_autoptr(GVariant) old_ends = old ? g_variant_get_child_value(old, 1) : NULL;
+    gsize old_count = 0;
+    const guint *old_end = old ? g_variant_get_fixed_array(old_ends, &old_count, sizeof(guint)) : NULL;
+    g_autoptr(GByteArray) wkb = g_byte_array_new();
+    g_autoptr(GArray) ends = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = 0, start = 0; i < content->wkb_ends->len; i++) {
+        guint end = g_array_index(content->wkb_ends, guint, i);
+        if (asked[i] || (i < old_count && old_end[i] > (i ? old_end[i - 1] : 0)))
+            g_byte_array_append(wkb, content->wkb->data + start, end - start);
+        g_array_append_val(ends, wkb->len);
+        start = end;
+    }
+    g_autoptr(GVariant) value =
+        reorder(g_variant_new("(^ay@au@ay)", content->crs,
+                              g_variant_new_fixed_array(G_VARIANT_TYPE_UINT32, ends->data, ends->len, sizeof(guint)),
+                              g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, wkb->data, wkb->len, 1)));
+    return g_variant_get_data_as_bytes(value);
+}
+
+/* The features get no attributes. False if the bytes are damaged. */
+static bool read_extract(GBytes *bytes, LayerContent *content) {
+    g_autoptr(GVariant) value = reorder(g_variant_new_from_bytes(G_VARIANT_TYPE(EXTRACT_FORM), bytes, FALSE));
+    g_autoptr(GVariant) ends = NULL;
+    g_autoptr(GVariant) wkb = NULL;
+    const char *crs = NULL;
+    g_variant_get(value, "(^&ay@au@ay)", &crs, &ends, &wkb);
+    gsize count = 0, size = 0;
+    const guint *end = g_variant_get_fixed_array(ends, &count, sizeof(guint));
+    const guint8 *data = g_variant_get_fixed_array(wkb, &size, 1);
+    for (gsize i = 0; i < count; i++)
+        if (end[i] > size || (i > 0 && end[i] < end[i - 1]))
+            return false;
+    content->crs = g_string_chunk_insert(content->texts, crs);
+    g_array_append_vals(content->wkb_ends, end, (guint)count);
+    g_byte_array_append(content->wkb, data, (guint)size);
+    return true;
+}
+
+static char *extract_name(const Layer *layer) { return g_strconcat(ARCHIVE_EXTRACT "shapes:", layer->key, NULL); }
+
+static bool read_content(Archive *archive, const char *path, LayerRequest *request, Layer *layer, char **why) {
     const Format *format = format_of(path);
     if (!format) {
         *why = g_strdup("the name of a layer's file ends in .gpkg, .shp, .geojson or .json");
         return false;
     }
     request->driver = format->driver;
-    const Plugin *plugin = gather_files(archive, path, format, request->files, why) ? plugin_load(why) : NULL;
-    return plugin && plugin->read_layer(request, content, why);
+    if (gather_files(archive, path, format, request->files, layer->paths, why)) {
+        const Plugin *plugin = plugin_load(why);
+        return plugin && plugin->read_layer(request, &layer->content, why);
+    }
+    g_autofree char *name = extract_name(layer);
+    GBytes *extract = archive_recall(archive, name);
+    return layer->is_extract = extract && read_extract(extract, &layer->content);
 }
 
-static Layer *layer_new(Space *space, Archive *archive, const char *path, LayerRequest request, const char *crs) {
+/* Takes `key`. */
+static Layer *layer_new(Space *space, Archive *archive, const char *path, char *key, LayerRequest request,
+                        const char *crs) {
     Layer *layer = g_new0(Layer, 1);
+    layer->key = key;
     LayerContent *content = &layer->content;
     *content = (LayerContent){.texts = g_string_chunk_new(1 << 16),
                               .columns = g_ptr_array_new(),
@@ -90,7 +181,7 @@ static Layer *layer_new(Space *space, Archive *archive, const char *path, LayerR
                               .wkb = g_byte_array_new(),
                               .wkb_ends = g_array_new(FALSE, FALSE, sizeof(guint))};
     g_autofree char *why = NULL;
-    bool read = read_content(archive, path, &request, content, &why);
+    bool read = read_content(archive, path, &request, layer, &why);
     if (crs)
         content->crs = g_string_chunk_insert(content->texts, crs);
     if (!read)
@@ -115,18 +206,20 @@ static void layer_free(void *thing) {
     g_ptr_array_unref(layer->content.columns);
     g_string_chunk_free(layer->content.texts);
     g_free(layer->failure);
+    g_free(layer->key);
     g_free(layer);
 }
 
 Layer *layer_open(Space *space, Archive *archive, const char *path, const char *name, const char *crs,
                   const char *encoding) {
     if (!space->layers)
-        space->layers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, layer_free);
+        space->layers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, layer_free);
     g_autofree char *key = g_strjoin("\n", path, name ? name : "", crs ? crs : "", encoding ? encoding : "", NULL);
     Layer *layer = g_hash_table_lookup(space->layers, key);
     if (!layer) {
-        layer = layer_new(space, archive, path, (LayerRequest){.name = name, .encoding = encoding}, crs);
-        g_hash_table_insert(space->layers, g_steal_pointer(&key), layer);
+        layer = layer_new(space, archive, path, g_steal_pointer(&key),
+                          (LayerRequest){.name = name, .encoding = encoding}, crs);
+        g_hash_table_insert(space->layers, layer->key, layer);
     }
     if (!layer->failure)
         return layer;
@@ -149,8 +242,23 @@ Geometry *layer_geometry(Space *space, Layer *layer, uint32_t feature) {
     guint start = feature > 0 ? g_array_index(content->wkb_ends, guint, feature - 1) : 0;
     guint size = g_array_index(content->wkb_ends, guint, feature) - start;
     if (size == 0)
-        space_fail(space, "the feature has no geometry");
+        space_fail(space, "%s",
+                   layer->is_extract ? "the store holds only the shapes that the run read; " ARCHIVE_ADVICE
+                                     : "the feature has no geometry");
     else if (!layer->geometries[feature])
         layer->geometries[feature] = space_read_wkb(space, content->wkb->data + start, size, content->crs);
     return layer->geometries[feature];
+}
+
+const char *layer_key(const Layer *layer) { return layer->key; }
+
+bool layer_is_extract(const Layer *layer) { return layer->is_extract; }
+
+void layer_keep_extract(const Layer *layer, Archive *archive) {
+    for (size_t i = 0; i < LAYER_MOST_FILES; i++)
+        if (layer->paths[i])
+            archive_withhold(archive, layer->paths[i]);
+    g_autofree char *name = extract_name(layer);
+    archive_keep_extract(archive, name,
+                         write_extract(&layer->content, layer->geometries, archive_recall(archive, name)));
 }

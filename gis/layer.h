@@ -22,4 +22,11 @@ const char *const *layer_cells(const Layer *layer, uint32_t feature);
 /* In the model's crs, and freed with the space. Only the features that are asked for need to be valid. */
 Geometry *layer_geometry(Space *space, Layer *layer, uint32_t feature);
 
+/* It tells layers apart in an archive. */
+const char *layer_key(const Layer *layer);
+/* Whether it came from a store, with no attributes and only the geometries that the run asked for. */
+bool layer_is_extract(const Layer *layer);
+/* Has the archive withhold the layer's files, and keep the geometries that were asked for. */
+void layer_keep_extract(const Layer *layer, Archive *archive);
+
 #endif

@@ -64,7 +64,15 @@ static bool measure_overlap(Space *space, Geometry *a, Geometry *b, double *resu
     return measured;
 }
 
+static bool measure_nothing(Space *space, Measure measure, double *result) {
+    *result = 0;
+    return measure < MEASURE_X || measure > MEASURE_BEARING ||
+           space_fail(space, "the shape is empty, so it lies nowhere; first test whether it is, as with its area");
+}
+
 bool geometry_measure(Space *space, Measure measure, Geometry *a, Geometry *b, double *result) {
+    if (geometry_is_empty(a) || (measure >= MEASURE_DISTANCE && geometry_is_empty(b)))
+        return measure_nothing(space, measure, result);
     if (measure == MEASURE_AREA || measure == MEASURE_LENGTH)
         return measure_size_once(space, measure, a, result);
     if (measure == MEASURE_X || measure == MEASURE_Y)

@@ -44,9 +44,12 @@ typedef struct {
     void (*projection_free)(Projection *projection);
     /* False, and no change, for a position that the projection does not reach. */
     bool (*project)(Projection *projection, bool to_lonlat, Position *position);
+    /* Straight into another crs, which must be the same at each call. Failure is as above. */
+    bool (*convert)(Projection *from, const char *to, Position *position);
+    /* The way back from that crs. */
+    bool (*convert_back)(Projection *to, const char *from, Position *position);
+    const struct RasterDriver *rasters; /* gis/raster_request.h */
     bool (*read_layer)(const LayerRequest *request, LayerContent *content, char **why);
-    /* A member of a zip file. NULL with no cause if there is no such member. */
-    GBytes *(*unzip)(GBytes *zip, const char *member, size_t limit, char **why);
 } Plugin;
 
 /* The plugin's one export. */

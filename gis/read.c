@@ -2,16 +2,15 @@
  * geometry, so both are checked first. */
 #include "gis/internal.h"
 
-enum { MOST_NESTING = 32, CRS_NAME_SIZE = 32 };
+enum { CRS_NAME_SIZE = 32, HAS_SRID = 1 << 29 };
 
 static Geometry *keep(Space *space, const char *crs, int64_t srid, GEOSGeometry *shape) {
     char name[CRS_NAME_SIZE];
-    /* Saying `local` is the way to take projected coordinates as plain metres. */
-    if (srid > 0 && !(crs && g_ascii_strcasecmp(crs, "local") == 0)) {
+    if (srid > 0 && !crs) {
         g_snprintf(name, sizeof name, "EPSG:%" G_GINT64_FORMAT, srid);
         crs = name;
     }
-    const Frame *frame = frame_find(space, crs);
+    const GeoFrame *frame = frame_find(space, crs);
     if (!frame) {
         GEOSGeom_destroy_r(space->geos, shape);
         return NULL;
@@ -26,34 +25,20 @@ Geometry *space_read_xy(Space *space, double x, double y, const char *crs) {
     return keep(space, crs, 0, GEOSGeom_createPointFromXY_r(space_geos(space), x, y));
 }
 
-static bool check_brackets(Space *space, const char *text) {
-    int depth = 0;
-    for (const char *at = text; *at; at++) {
-        if (*at == '(' && ++depth > MOST_NESTING)
-            return space_fail(space, "the geometry is nested more than %d deep", MOST_NESTING);
-        if (*at == ')' && --depth == 0)
-            return at[1 + strspn(at + 1, " \t\r\n")] == '\0' ||
-                   space_fail(space, "the geometry is not WKT: there is text after its last bracket");
-    }
-    return depth == 0 || space_fail(space, "the geometry is not WKT: its brackets do not match");
+/* The text after its `SRID=4326;`, if it has one. */
+static const char *skip_srid(const char *text, int64_t *srid) {
+    if (g_ascii_strncasecmp(text, "SRID=", strlen("SRID=")) != 0)
+        return text;
+    char *end = NULL;
+    *srid = g_ascii_strtoll(text + strlen("SRID="), &end, 10);
+    return *end == ';' ? end + 1 : text;
 }
 
 Geometry *space_read_wkt(Space *space, const char *text, const char *crs) {
     int64_t srid = 0;
-    if (g_ascii_strncasecmp(text, "SRID=", 5) == 0) {
-        char *end = NULL;
-        srid = g_ascii_strtoll(text + 5, &end, 10);
-        text = *end == ';' ? end + 1 : text;
-    }
-    if (!check_brackets(space, text))
-        return NULL;
-    GEOSWKTReader *reader = GEOSWKTReader_create_r(space_geos(space));
-    GEOSGeometry *shape = GEOSWKTReader_read_r(space->geos, reader, text);
-    GEOSWKTReader_destroy_r(space->geos, reader);
-    if (shape)
-        return keep(space, crs, srid, shape);
-    space_fail(space, "the geometry is not WKT such as POINT(33.2 67.6): %.200s", space->geos_message);
-    return NULL;
+    text = skip_srid(text, &srid);
+    GEOSGeometry *shape = shape_of_text(space, text);
+    return shape ? keep(space, crs, srid, shape) : NULL;
 }
 
 typedef struct {
@@ -79,12 +64,12 @@ static bool take_word(Bytes *bytes, bool little_endian, uint32_t *word) {
 
 static bool skip_wkb(Bytes *bytes, int depth) {
     enum { POINT = 1, LINE, POLYGON, COLLECTION = 7 };
-    const uint32_t has_z = 1U << 31, has_m = 1U << 30, has_srid = 1U << 29;
+    const uint32_t has_z = 1U << 31, has_m = 1U << 30;
     uint32_t code = 0, count = 0, points = 0;
     if (depth > MOST_NESTING || !skip(bytes, 1) || bytes->at[-1] > 1)
         return false;
     bool little = bytes->at[-1];
-    if (!take_word(bytes, little, &code) || !skip(bytes, code & has_srid ? 4 : 0))
+    if (!take_word(bytes, little, &code) || !skip(bytes, code & HAS_SRID ? 4 : 0))
         return false;
     /* ISO adds 1000 for a height, 2000 for a measure; PostGIS sets a bit for each. */
     uint32_t type = (code & 0xffff) % 1000, iso = (code & 0xffff) / 1000;
@@ -128,15 +113,74 @@ Geometry *space_read_wkb(Space *space, const void *bytes, size_t size, const cha
     return keep(space, crs, shape && srid == 0 ? GEOSGetSRID_r(space->geos, shape) : (int32_t)srid, shape);
 }
 
-Geometry *space_read_text(Space *space, const char *text, const char *crs) {
+/* Up to `most` bytes of a text in hexadecimal digits that is long enough for a geometry; otherwise NULL. */
+static GBytes *from_hexadecimal(const char *text, size_t most) {
+    enum { SHORTEST_WKB = 9 };
     const char *digits = g_str_has_prefix(text, "\\x") ? text + 2 : text;
-    size_t length = strspn(digits, "0123456789abcdefABCDEF");
-    if (length == 0 || length % 2 != 0 || digits[length] != '\0')
-        return space_read_wkt(space, text, crs);
-    uint8_t *bytes = g_malloc(length / 2);
-    for (size_t i = 0; i < length / 2; i++)
+    size_t length = strspn(digits, "0123456789abcdefABCDEF"), size = MIN(length / 2, most);
+    if (length / 2 < SHORTEST_WKB || length % 2 != 0 || digits[length] != '\0')
+        return NULL;
+    uint8_t *bytes = g_malloc(size);
+    for (size_t i = 0; i < size; i++)
         bytes[i] = g_ascii_xdigit_value(digits[2 * i]) * 16 + g_ascii_xdigit_value(digits[2 * i + 1]);
-    Geometry *geometry = space_read_wkb(space, bytes, length / 2, crs);
-    g_free(bytes);
+    return g_bytes_new_take(bytes, size);
+}
+
+Geometry *space_read_text(Space *space, const char *text, const char *crs) {
+    g_autoptr(GBytes) bytes = from_hexadecimal(text, SIZE_MAX);
+    return bytes ? space_read_wkb(space, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), crs)
+                 : space_read_wkt(space, text, crs);
+}
+
+bool space_text_is_geometry(const char *text) {
+    g_autoptr(GBytes) bytes = from_hexadecimal(text, 1);
+    return bytes || strchr(text, '(');
+}
+
+/* WKB counts no parts, or for a point has NaN. */
+static bool wkb_is_empty(GBytes *bytes) {
+    Bytes wkb = {g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)};
+    uint32_t srid = 0, code = 0, first = 0, second = 0;
+    if (!skip_geopackage_header(&wkb, &srid) || !skip(&wkb, 1))
+        return false;
+    bool little = wkb.at[-1];
+    if (!take_word(&wkb, little, &code) || !skip(&wkb, code & HAS_SRID ? 4 : 0) || !take_word(&wkb, little, &first))
+        return false;
+    const uint32_t quiet_nan = 0x7ff80000;
+    if ((code & 0xffff) % 1000 == 1)
+        return take_word(&wkb, little, &second) && ((little ? second : first) & quiet_nan) == quiet_nan;
+    return first == 0 && wkb.left == 0;
+}
+
+bool space_text_is_empty(const char *text) {
+    enum { LONGEST_EMPTY = 256 };
+    if (strlen(text) > LONGEST_EMPTY || strchr(text, '('))
+        return false;
+    g_autoptr(GBytes) bytes = from_hexadecimal(text, LONGEST_EMPTY);
+    return bytes ? wkb_is_empty(bytes)
+                 : g_regex_match_simple("^\\s*(SRID=\\d+;)?((MULTI)?(POINT|LINESTRING|POLYGON)|GEOMETRYCOLLECTION)"
+                                        "( Z?M?)?\\s+EMPTY\\s*$",
+                                        text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+Geometry *space_read_empty(Space *space) {
+    Geometry *geometry = geometry_computed(space, GEOSGeom_createEmptyPolygon_r(space_geos(space)));
+    g_ptr_array_add(space->geometries, geometry);
     return geometry;
+}
+
+int64_t space_text_srid(const char *text) {
+    enum { LONGEST_HEADER = 72 };
+    int64_t written = 0;
+    g_autoptr(GBytes) head = skip_srid(text, &written) == text ? from_hexadecimal(text, LONGEST_HEADER) : NULL;
+    if (!head)
+        return written;
+    Bytes bytes = {g_bytes_get_data(head, NULL), g_bytes_get_size(head)};
+    uint32_t srid = 0, code = 0;
+    if (skip_geopackage_header(&bytes, &srid) && !srid && skip(&bytes, 1)) {
+        bool little = bytes.at[-1];
+        if (take_word(&bytes, little, &code) && code & HAS_SRID)
+            take_word(&bytes, little, &srid);
+    }
+    return (int32_t)srid;
 }

@@ -5,8 +5,8 @@
 enum { VERTICES_WORTH_PREPARING = 32 };
 
 typedef struct {
-    const Frame *frame;
-    Form *a, *b;
+    const GeoFrame *frame;
+    GeometryForm *a, *b;
 } Pair;
 
 static Pair pair_of(const Space *space, Geometry *a, Geometry *b) {
@@ -42,7 +42,7 @@ static char test_shapes(Space *space, Measure relation, const GEOSGeometry *a, c
     return GEOSIntersects_r(space->geos, a, b);
 }
 
-static char test_forms(Space *space, Measure relation, Form *a, Form *b) {
+static char test_forms(Space *space, Measure relation, GeometryForm *a, GeometryForm *b) {
     GEOSContextHandle_t geos = space->geos;
     if (!(relation == MEASURE_CONTAINS ? envelope_covers : envelopes_meet)(a->envelope, b->envelope))
         return 0;
@@ -78,7 +78,7 @@ GEOSGeometry *relation_common_ground(Space *space, Geometry *a, Geometry *b) {
     GEOSGeometry *first = pair.a->shape, *second = pair.b->shape, *made = NULL;
     if (pair_is_wrapped(pair) && !(made = pair_unwrap(space, pair, &first, &second)))
         return NULL;
-    GEOSGeometry *common = shape_replace(space, made, GEOSIntersection_r(space->geos, first, second));
+    GEOSGeometry *common = shape_replace(space, made, overlay_common(space, first, second));
     if (!common || !pair.frame->projection)
         return common;
     GEOSGeometry *ground = frame_project_shape(space, pair.frame, true, common);

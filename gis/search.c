@@ -193,6 +193,64 @@ bool space_nearest(Space *space, uint32_t object, uint32_t group, GArray *found)
     return true;
 }
 
+typedef struct {
+    double metres;
+    uint32_t object;
+} Neighbour;
+
+static int compare_distances(const void *a, const void *b) {
+    const Neighbour *first = a, *second = b;
+    return first->metres != second->metres ? (first->metres > second->metres) - (first->metres < second->metres)
+                                           : compare_objects(&first->object, &second->object);
+}
+
+/* A search has shown that both have a geometry. */
+static bool measure_between(Space *space, uint32_t a, uint32_t b, double *metres) {
+    return geometry_measure(space, MEASURE_DISTANCE, space_geometry(space, a), space_geometry(space, b), metres);
+}
+
+static bool sort_by_distance(Space *space, uint32_t object, GArray *found, Neighbour *neighbours) {
+    for (guint i = 0; i < found->len; i++) {
+        neighbours[i].object = g_array_index(found, uint32_t, i);
+        if (!measure_between(space, object, neighbours[i].object, &neighbours[i].metres))
+            return false;
+    }
+    qsort(neighbours, found->len, sizeof *neighbours, compare_distances);
+    for (guint i = 1; i < found->len; i++)
+        if (neighbours[i].metres <= neighbours[i - 1].metres + TIE_METRES)
+            neighbours[i].metres = neighbours[i - 1].metres;
+    qsort(neighbours, found->len, sizeof *neighbours, compare_distances);
+    for (guint i = 0; i < found->len; i++)
+        g_array_index(found, uint32_t, i) = neighbours[i].object;
+    return true;
+}
+
+/* The reach doubles until it holds enough, and then grows by a hair to take in any tie at its edge. */
+bool space_nearest_few(Space *space, uint32_t object, uint32_t group, uint32_t count, GArray *found) {
+    double metres = 0;
+    if (!space_nearest(space, object, group, found))
+        return false;
+    if (!found->len)
+        return true;
+    uint32_t others = g_array_index(space->places, Place, group).group->count;
+    others -= bsearch(&object, g_array_index(space->places, Place, group).group->objects, others, sizeof object,
+                      compare_objects) != NULL;
+    count = MIN(count, others);
+    if (!measure_between(space, object, g_array_index(found, uint32_t, 0), &metres))
+        return false;
+    while (found->len < count) {
+        metres = fmax(2 * metres, 1);
+        if (!space_within(space, object, group, metres, found))
+            return false;
+    }
+    if (!space_within(space, object, group, metres + 2 * TIE_METRES, found))
+        return false;
+    g_autofree Neighbour *neighbours = g_new(Neighbour, found->len);
+    bool sorted = sort_by_distance(space, object, found, neighbours);
+    g_array_set_size(found, count);
+    return sorted;
+}
+
 static void count_candidate(BoxSearch *search, uint32_t item) {
     Query *query = search->context;
     query->candidates += query->group->objects[item] != query->object;

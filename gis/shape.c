@@ -55,3 +55,64 @@ GEOSGeometry *shape_replace(Space *space, GEOSGeometry *old, GEOSGeometry *made)
     GEOSGeom_destroy_r(space->geos, old);
     return made;
 }
+
+static bool check_brackets(Space *space, const char *text) {
+    int depth = 0;
+    for (const char *at = text; *at; at++) {
+        if (*at == '(' && ++depth > MOST_NESTING)
+            return space_fail(space, "the geometry is nested more than %d deep", MOST_NESTING);
+        if (*at == ')' && --depth == 0)
+            return at[1 + strspn(at + 1, " \t\r\n")] == '\0' ||
+                   space_fail(space, "the geometry is not WKT: there is text after its last bracket");
+    }
+    return depth == 0 || space_fail(space, "the geometry is not WKT: its brackets do not match");
+}
+
+GEOSGeometry *shape_of_text(Space *space, const char *wkt) {
+    if (!check_brackets(space, wkt))
+        return NULL;
+    GEOSWKTReader *reader = GEOSWKTReader_create_r(space_geos(space));
+    space_lock_wkt();
+    GEOSGeometry *shape = GEOSWKTReader_read_r(space->geos, reader, wkt);
+    space_unlock_wkt();
+    GEOSWKTReader_destroy_r(space->geos, reader);
+    if (!shape)
+        space_fail(space, "the geometry is not WKT such as POINT(33.2 67.6): %.200s", space->geos_message);
+    return shape;
+}
+
+static bool is_collection(int type) { return type >= GEOS_MULTIPOINT && type <= GEOS_GEOMETRYCOLLECTION; }
+
+/* Newer versions of GEOS read curves, but compute nothing with them. */
+static bool check_members(Space *space, const GEOSGeometry *shape, bool *has_empty) {
+    int type = GEOSGeomTypeId_r(space->geos, shape);
+    if (type > GEOS_GEOMETRYCOLLECTION)
+        return space_fail(space, "the geometry is a curve; give it as lines, as PostGIS's ST_CurveToLine() does");
+    *has_empty |= GEOSisEmpty_r(space->geos, shape) == 1;
+    for (int i = 0; type == GEOS_POLYGON && i < GEOSGetNumInteriorRings_r(space->geos, shape); i++)
+        if (GEOSisEmpty_r(space->geos, GEOSGetInteriorRingN_r(space->geos, shape, i)))
+            return space_fail(space, "the geometry has a hole that is empty");
+    for (int i = 0; is_collection(type) && i < GEOSGetNumGeometries_r(space->geos, shape); i++)
+        if (!check_members(space, GEOSGetGeometryN_r(space->geos, shape, i), has_empty))
+            return false;
+    return true;
+}
+
+static GEOSGeometry *copy_without_empty(GEOSContextHandle_t geos, const GEOSGeometry *shape) {
+    int type = GEOSGeomTypeId_r(geos, shape);
+    if (!is_collection(type))
+        return GEOSGeom_clone_r(geos, shape);
+    g_autoptr(GPtrArray) members = g_ptr_array_new();
+    for (int i = 0; i < GEOSGetNumGeometries_r(geos, shape); i++)
+        if (!GEOSisEmpty_r(geos, GEOSGetGeometryN_r(geos, shape, i)))
+            g_ptr_array_add(members, copy_without_empty(geos, GEOSGetGeometryN_r(geos, shape, i)));
+    return GEOSGeom_createCollection_r(geos, type, (GEOSGeometry **)members->pdata, members->len);
+}
+
+GEOSGeometry *shape_tidy(Space *space, GEOSGeometry *shape) {
+    bool has_empty = false;
+    if (check_members(space, shape, &has_empty))
+        return has_empty ? shape_replace(space, shape, copy_without_empty(space->geos, shape)) : shape;
+    GEOSGeom_destroy_r(space->geos, shape);
+    return NULL;
+}

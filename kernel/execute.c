@@ -1,6 +1,7 @@
-/* The second stage of an activation, for modules, rule sets and queries; and the life of modules' state. */
+/* The second stage of an activation, for modules, rule sets and queries; and the life of their state. */
 #include <string.h>
 
+#include "kernel/module_state.h"
 #include "kernel/state.h"
 
 static int host_fail(situ_call *call, const char *format, ...) {
@@ -30,30 +31,36 @@ static int host_write(situ_call *call, const void *bytes, size_t size) {
 
 static const situ_host module_host = {sizeof module_host, host_fail, host_uniform, host_normal, host_write};
 
-static inline void convert_times(CallTimes *times, Time now, Time step_end, Time last_run) {
-    *times = (CallTimes){step_end,
-                         last_run,
-                         (double)now / TIME_SECOND,
-                         (double)(step_end - now) / TIME_SECOND,
-                         last_run == TIME_NONE ? 0 : (double)(now - last_run) / TIME_SECOND,
-                         now};
+/* The call gets them directly, since a copy would have to wait until they are stored. */
+static inline void convert_times(situ_call *call, CallTimes *times, Time now, Time step_end, Time last_run) {
+    if (step_end - now != times->step_end - times->now)
+        times->dt = (double)(step_end - now) / TIME_SECOND;
+    call->dt = times->dt;
+    call->time = times->time = (double)now / TIME_SECOND;
+    call->elapsed = times->elapsed = last_run == TIME_NONE              ? 0
+                                     : now - last_run == step_end - now ? times->dt
+                                                                        : (double)(now - last_run) / TIME_SECOND;
+    call->time_us = times->now = now;
+    times->step_end = step_end;
+    times->last_run = last_run;
 }
 
-static inline situ_call *begin_call(Run *run, uint32_t state, Time step_end, Time last_run, const double *in,
+static inline situ_call *begin_call(Run *run, void *state, Time step_end, Time last_run, const double *in,
                                     double *out) {
     situ_call *call = &run->module.call;
     CallTimes *times = &run->module.times;
     Time now = run->machine.now;
     call->in = in;
     call->out = out;
-    call->state = run->module_states[state];
+    call->state = state;
     if (RARELY(times->now != now || times->step_end != step_end || times->last_run != last_run))
-        convert_times(times, now, step_end, last_run);
-    memcpy((char *)call + offsetof(situ_call, time), (char *)times + offsetof(CallTimes, time),
-           sizeof *times - offsetof(CallTimes, time));
+        convert_times(call, times, now, step_end, last_run);
+    else
+        memcpy((char *)call + offsetof(situ_call, time), (char *)times + offsetof(CallTimes, time),
+               sizeof *times - offsetof(CallTimes, time));
     run->module.draws = 0;
-    run->beacon->process = run->machine.process;
-    run->beacon->executions++;
+    run->monitor->process = run->machine.process;
+    run->monitor->executions++;
     return call;
 }
 
@@ -64,31 +71,49 @@ static __attribute__((noinline)) bool fail_call(Run *run, int status) {
 }
 
 static inline bool end_call(Run *run, int status) {
-    run->beacon->process = NO_ID;
+    run->monitor->process = NO_ID;
     return RARELY(status != SITU_OK || run->cause) ? fail_call(run, status) : true;
 }
 
+static Activation activation_of(Run *run, const Step *step, const double *in, double *out) {
+    uint32_t process = run->machine.process;
+    return (Activation){.run = run,
+                        .process = process,
+                        .object = run->plan->processes[process].object,
+                        .now = run->machine.now,
+                        .in = in,
+                        .out = out,
+                        .traced = run->tracer != NULL,
+                        .question = run->tracer && run->questioned == process ? run->question : NULL,
+                        .workspace = run->options.workspace,
+                        .state = step->state == NO_ID ? NULL : run->states[step->state]};
+}
+
 static __attribute__((noinline)) int call_executor(Run *run, const Step *step, const double *in, double *out) {
-    uint32_t process = run->machine.process, outer = run->beacon->process;
-    Activation activation = {
-        run, process, run->plan->processes[process].object, run->machine.now, in, out, run->witness != NULL};
-    run->beacon->process = process;
-    run->beacon->executions++;
+    uint32_t process = run->machine.process, outer = run->monitor->process;
+    Activation activation = activation_of(run, step, in, out);
+    run->monitor->process = process;
+    run->monitor->executions++;
     run->executions_left--;
-    run->stopped = step->executor->run(step->executor, &activation);
-    run->beacon->process = outer;
+    run->stopped = step->type->run(step->executor, &activation);
+    run->monitor->process = outer;
     return run->stopped == OUTCOME_DONE;
 }
 
 int execute_step(Machine *machine, const Operand *operands, const double *in, double *out) {
     Run *run = machine_run(machine);
-    const situ_module *module = operands[EXECUTE_MODULE].pointer;
+    const Module *module = operands[EXECUTE_MODULE].pointer;
     if (!module)
         return call_executor(run, operands[EXECUTE_WITH].pointer, in, out);
     uint32_t clock = operands[EXECUTE_CLOCK].index;
     Time step_end = RARELY(clock == NO_ID) ? machine->now : machine->step_ends[clock];
-    return end_call(
-        run, module->step(begin_call(run, operands[EXECUTE_WITH].index, step_end, run_last_activation(run), in, out)));
+    situ_call *call =
+        begin_call(run, run->states[operands[EXECUTE_WITH].index], step_end, run_last_activation(run), in, out);
+    int status = module->definition.step(call);
+    if (RARELY(module->statics) && status == SITU_OK && module->have_changed(module->statics))
+        status = host_fail(call, "its module has changed a static variable, and static state is neither saved nor kept "
+                                 "apart for each process and run: keep it in call->state, and give 'state_size'");
+    return end_call(run, status);
 }
 
 Outcome activation_fail(Activation *activation, const char *format, ...) {
@@ -117,7 +142,7 @@ Memo *activation_memo(Activation *activation) {
     Run *run = activation->run;
     run->memo.stale |= run->memo_epoch != run->epoch;
     run->memo_epoch = run->epoch;
-    return run->witness || run->initiator ? NULL : &run->memo;
+    return run->tracer || run->initiator ? NULL : &run->memo;
 }
 
 void activation_note(Activation *activation, NoteKind kind, const char *text) {
@@ -127,67 +152,97 @@ void activation_note(Activation *activation, NoteKind kind, const char *text) {
         run->options.host.note(run->options.host.context, activation->process, kind, text);
 }
 
-static situ_call *begin_hook(Run *run, uint32_t process, const Step *step) {
-    run->machine.process = process;
-    return begin_call(run, step->module_state, run->machine.now, TIME_NONE, NULL, NULL);
+static Outcome end_hook(const Activation *activation, int status) {
+    return end_call(activation->run, status) ? OUTCOME_DONE : OUTCOME_FAIL;
 }
 
-static bool end_hook(Run *run, const char *hook, int status) {
-    if (end_call(run, status))
-        return true;
-    run_fail(run, "the module of process '%s' failed in '%s': %s", run->plan->processes[run->machine.process].path,
-             hook, run->cause);
-    return false;
+static situ_call *begin_hook(const Activation *activation) {
+    return begin_call(activation->run, activation->state, activation->now, TIME_NONE, NULL, NULL);
 }
 
-bool modules_set_up(Run *run) {
+Outcome module_open(const Step *step, Activation *activation) {
+    activation->state = memory_new(1, step->module->state_size);
+    return step->module->setup ? end_hook(activation, step->module->setup(begin_hook(activation))) : OUTCOME_DONE;
+}
+
+void module_close(const Step *step, Activation *activation) {
+    if (step->module->teardown)
+        step->module->teardown(begin_hook(activation));
+    free(activation->state);
+}
+
+Outcome module_save(const Step *step, Activation *activation, Text *saved) {
+    if (!step->module->save) {
+        text_write(saved, activation->state, step->module->state_size);
+        return OUTCOME_DONE;
+    }
+    activation->run->module.saved = saved;
+    int status = step->module->save(begin_hook(activation));
+    activation->run->module.saved = NULL;
+    return end_hook(activation, status);
+}
+
+Outcome module_load(const Step *step, Activation *activation, const void *bytes, size_t size) {
+    if (!step->module->load) {
+        memcpy(activation->state, bytes, size);
+        return OUTCOME_DONE;
+    }
+    /* The module may read the bytes in place, so it gets them aligned. */
+    void *aligned = memcpy(memory_new(1, size), bytes, size);
+    int status = step->module->load(begin_hook(activation), aligned, size);
+    free(aligned);
+    return end_hook(activation, status);
+}
+
+static Activation enter_state(Run *run, uint32_t process, const Step *step) {
+    run->monitor->process = run->machine.process = process;
+    return activation_of(run, step, NULL, NULL);
+}
+
+static bool leave_state(Run *run, const Step *step, const char *hook, Outcome outcome) {
+    run->monitor->process = NO_ID;
+    if (outcome != OUTCOME_DONE)
+        run_fail(run, "the %s of process '%s' failed in '%s': %s", step->type->noun,
+                 run->plan->processes[run->machine.process].path, hook, run->cause);
+    return outcome == OUTCOME_DONE;
+}
+
+bool states_open(Run *run) {
     run->module = (ModuleCall){.call = {.size = sizeof(situ_call), .host = &module_host}, .run = run};
-    for (uint32_t p = 0; run->plan->module_state_count && p < run->plan->process_count; p++) {
+    for (uint32_t p = 0; run->plan->state_count && p < run->plan->process_count; p++) {
         for (uint32_t s = 0; s < run->plan->processes[p].step_count; s++) {
             const Step *step = &run->plan->processes[p].steps[s];
-            if (!step->module)
+            if (step->state == NO_ID)
                 continue;
-            run->module_states[step->module_state] = memory_new(1, step->module->state_size);
-            if (step->module->setup && !end_hook(run, "setup", step->module->setup(begin_hook(run, p, step))))
+            Activation activation = enter_state(run, p, step);
+            Outcome outcome = step->type->open(step, &activation);
+            run->states[step->state] = activation.state;
+            if (!leave_state(run, step, "setup", outcome))
                 return false;
         }
     }
     return true;
 }
 
-void modules_tear_down(Run *run) {
-    for (uint32_t p = 0; run->plan->module_state_count && p < run->plan->process_count; p++) {
+void states_close(Run *run) {
+    for (uint32_t p = 0; run->plan->state_count && p < run->plan->process_count; p++) {
         for (uint32_t s = 0; s < run->plan->processes[p].step_count; s++) {
             const Step *step = &run->plan->processes[p].steps[s];
-            if (!step->module || !run->module_states[step->module_state])
+            if (step->state == NO_ID || !run->states[step->state])
                 continue;
-            if (step->module->teardown)
-                step->module->teardown(begin_hook(run, p, step));
-            run->beacon->process = NO_ID;
-            free(run->module_states[step->module_state]);
+            Activation activation = enter_state(run, p, step);
+            step->type->close(step, &activation);
+            run->monitor->process = NO_ID;
         }
     }
 }
 
-bool module_save(Run *run, uint32_t process, const Step *step, Text *saved) {
-    if (!step->module->save) {
-        text_write(saved, run->module_states[step->module_state], step->module->state_size);
-        return true;
-    }
-    run->module.saved = saved;
-    int status = step->module->save(begin_hook(run, process, step));
-    run->module.saved = NULL;
-    return end_hook(run, "save", status);
+bool state_save(Run *run, uint32_t process, const Step *step, Text *saved) {
+    Activation activation = enter_state(run, process, step);
+    return leave_state(run, step, "save", step->type->save(step, &activation, saved));
 }
 
-bool module_load(Run *run, uint32_t process, const Step *step, const void *bytes, size_t size) {
-    if (!step->module->load) {
-        memcpy(run->module_states[step->module_state], bytes, size);
-        return true;
-    }
-    /* The module may read the bytes in place, so it gets them aligned. */
-    void *aligned = memcpy(memory_new(1, size), bytes, size);
-    int status = step->module->load(begin_hook(run, process, step), aligned, size);
-    free(aligned);
-    return end_hook(run, "load", status);
+bool state_load(Run *run, uint32_t process, const Step *step, const void *bytes, size_t size) {
+    Activation activation = enter_state(run, process, step);
+    return leave_state(run, step, "load", step->type->load(step, &activation, bytes, size));
 }

@@ -1,7 +1,10 @@
 /* The words for a run that fails, and the chain of one that pauses. */
 #include <string.h>
 
+#include "kernel/geometries.h"
+#include "kernel/invariants.h"
 #include "kernel/state.h"
+#include "kernel/surface.h"
 
 enum { MOST_LINKS_SHOWN = 20 };
 
@@ -38,11 +41,21 @@ char *operation_fault(Operation operation, double a, double b) {
     case OP_LN:
     case OP_LOG10:
         return memory_printf("the logarithm of %g has no finite result", a);
+    case OP_ASIN:
+    case OP_ACOS:
+        return memory_printf("%s(%.17g) has no result, since it takes a number from -1 to 1",
+                             operation == OP_ASIN ? "asin" : "acos", a);
     case OP_CLAMP:
         return memory_printf("the lower bound of 'clamp', %g, is above its upper bound", b);
     default:
         return memory_printf("the arithmetic has no finite result");
     }
+}
+
+static char *call_fault(const ModelFunction *function, Run *run, double a, double b) {
+    char *why = NULL;
+    function->apply(function, run, (double[]){a, b}, &why);
+    return why ? why : memory_printf("a function of shapes has no value");
 }
 
 char *service_fault(ServiceId service, Operand operand, double a, double b) {
@@ -53,6 +66,10 @@ char *service_fault(ServiceId service, Operand operand, double a, double b) {
                              "'beyond: hold'",
                              a, *curve->x_unit ? " " : "", curve->x_unit, curve->name, curve->x[0],
                              curve->x[curve->count - 1]);
+    case SERVICE_SURFACE:
+        return surface_fault(operand.pointer, a, b);
+    case SERVICE_CALL:
+        return call_fault(operand.pointer, NULL, a, b);
     case SERVICE_FAIL:
         return memory_printf("%s", (const char *)operand.pointer);
     case SERVICE_LOOKUP:
@@ -64,7 +81,11 @@ char *service_fault(ServiceId service, Operand operand, double a, double b) {
     case SERVICE_SHIFT_MONTHS:
         return memory_printf("a date lies beyond the calendar");
     case SERVICE_DRAW:
-        if (draw_distribution(operand.index) == DRAW_EXPONENTIAL || draw_distribution(operand.index) == DRAW_CHANCE)
+    case SERVICE_DRAW_OF_TICK:
+        if (draw_distribution(operand.index) == DRAW_PICK)
+            return memory_printf("%s", random_requirement(DRAW_PICK));
+        if (draw_distribution(operand.index) == DRAW_EXPONENTIAL || draw_distribution(operand.index) == DRAW_POISSON ||
+            draw_distribution(operand.index) == DRAW_CHANCE)
             return memory_printf("%s, and it is %s", random_requirement(draw_distribution(operand.index)),
                                  a == 0  ? "0"
                                  : a < 0 ? "negative"
@@ -86,7 +107,7 @@ char *range_fault(const Resource *resource, double value) {
         return memory_printf("'%s' has no finite value", resource->path);
     char got[VALUE_TEXT_SIZE], end[VALUE_TEXT_SIZE];
     bool low = value < resource->low;
-    const char *unit = resource->type->unit, *space = *unit ? " " : "";
+    const char *unit = strcmp(resource->type->unit, "1") == 0 ? "" : resource->type->unit, *space = *unit ? " " : "";
     const char *about = resource->range_about ? resource->range_about : "";
     return memory_printf("'%s' is %s%s%s, %s its range, which %s at %s%s%s%s%.*s", resource->path,
                          value_format(resource->type, value, got), space, unit, low ? "below" : "above",
@@ -99,7 +120,9 @@ static char *no_past(const Resource *resource) {
     return memory_printf("'%s' has no earlier value to give; give it an 'initial'", resource->path);
 }
 
-static char *instruction_fault(const Run *run, const Instruction *at, const Operand *operands) {
+char *program_fault(const Run *run, Program program) {
+    const Instruction *at = &program.shape->instructions[run->machine.fault_at];
+    const Operand *operands = program.operands;
     const Resource *resources = run->plan->resources;
     double a = run->machine.fault_a, b = run->machine.fault_b;
     switch (at->operation) {
@@ -114,6 +137,8 @@ static char *instruction_fault(const Run *run, const Instruction *at, const Oper
                         : range_fault(output, a);
     }
     case OP_SERVICE:
+        if (at->c == SERVICE_CALL)
+            return call_fault(operands[at->operand].pointer, (Run *)run, a, b);
         if (at->c == SERVICE_LAG)
             return no_past(&resources[run->plan->trails[operands[at->operand].index].resource]);
         return service_fault(at->c, operands[at->operand], a, b);
@@ -141,6 +166,8 @@ Outcome program_outcome(Run *run, Program program, const Part *parts) {
     run->stopped = OUTCOME_DONE;
     if (run->failure)
         return OUTCOME_FAIL;
+    if (CHECKS_INVARIANTS)
+        invariants_after_stop(run, program);
     const Process *process = run->machine.process == NO_ID ? NULL : &run->plan->processes[run->machine.process];
     if (outcome == OUTCOME_NEED || (outcome == OUTCOME_DECLINE && process && process->trigger == TRIGGER_ON_DEMAND))
         return outcome;
@@ -150,7 +177,7 @@ Outcome program_outcome(Run *run, Program program, const Part *parts) {
     if (outcome == OUTCOME_DECLINE)
         run_set_cause(run, memory_printf("its query returned no row; give it 'defaults', or make it 'on_demand'"));
     else if (!run->cause)
-        run_set_cause(run, instruction_fault(run, at, program.operands));
+        run_set_cause(run, program_fault(run, program));
     Text text;
     text_open(&text);
     describe_culprit(run, part, &text);

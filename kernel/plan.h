@@ -37,45 +37,70 @@ typedef enum {
 /* Whether a resource is made ready whenever it lapses, so that its past has no holes. */
 typedef enum { UPKEEP_NONE, UPKEEP_IF_POSSIBLE, UPKEEP_ALWAYS } Upkeep;
 
+/* A resource is a quantity with one value at a time. This tells where its values come from and who depends on them. The
+ * value itself is in the run's Cell of the same index. */
 typedef struct {
     Supply supply;
     Upkeep upkeep;
-    bool recorded;
-    bool lagged;      /* `prev` or `ago` reads it */
-    bool answerable;  /* an answer may stand in for it */
-    bool fickle;      /* a write to a shared resource can make it unready within an instant */
-    bool timed_lapse; /* its lapse is an event, for its upkeep or for its watchers */
-    bool lapse_calls; /* its lapse calls for a test of its watchers */
-    uint32_t object;
-    uint32_t flow;  /* a stock's SUPPLY_FLOW; for a flow, its stock */
-    Ids producers;  /* processes, by rank; for a shared resource, all that write it */
-    Ids trails;     /* the trails that follow it */
-    Ids watchers;   /* conditions */
-    Ids dependents; /* of a shared resource: the this-instant values that lapse when it is written */
-    double initial; /* or the constant; NaN for none */
-    Program draw;   /* gives `initial` where that hangs on chance */
-    double low, high;
-    Duration lasts;    /* of an answer or on-demand value; 1 µs is this instant only */
-    bool answers_last; /* for ever, since it has `ask` and no `valid` */
-    const Series *series;
+    bool recorded;               /* its rows are handed to the host */
+    bool lagged;                 /* `prev` or `ago` reads it */
+    bool answerable;             /* an answer may stand in for it */
+    bool lapses_on_shared_write; /* a write to a shared resource can make its value expire within an instant */
+    bool timed_lapse; /* the calendar gets an event when its value expires, since a window or a condition needs that */
+    bool lag_calls;   /* one of its trails has `calls`, since a rate reads it through `ago` */
+    bool lapse_calls; /* its watchers are tested when its value expires */
+    bool solved;      /* it is an adaptive stock */
+    uint32_t object;  /* the object that holds it */
+    uint32_t flow;    /* of a stock: its SUPPLY_FLOW resource; of a flow: its stock */
+    Ids producers;    /* the processes that write it, by rank */
+    Ids trails;       /* the trails that keep its past */
+    Ids watchers;     /* the conditions that are tested when it changes */
+    /* The conditions of the rates that read it, and that only an answer for it can change between their ticks. */
+    Ids rates;
+    Ids sampled_on;    /* the clocks of the processes that add it up, which would miss an answer between their ticks */
+    Ids dependents;    /* of a shared resource: the values of this instant that expire when it is written */
+    double initial;    /* its first value, or that of a constant; NaN for none */
+    Program draw;      /* the program that gives `initial` as a run starts, if that depends on chance */
+    double low, high;  /* its range */
+    Duration lasts;    /* how long an answer or an on-demand value is valid; 1 µs is this instant only */
+    bool answers_last; /* an answer is valid for ever, since the resource has `ask` and no `valid` */
+    uint32_t derivation;  /* the index of `initial` among the derived numbers, if it comes of a parameter; or 0 */
+    const Series *series; /* its data, or NULL */
     const ValueType *type;
-    const char *path; /* a flow's is the text of its term, with its sign, or "" for the whole rate */
-    const char *ask, *about;
-    const char *range_about; /* of whatever narrowed its range last, perhaps an alias; or NULL */
+    const char *path;        /* of a flow: the text of its term, with its sign, or "" for the whole rate */
+    const char *ask, *about; /* as the model gives them, or NULL */
+    const char *range_about; /* the `about` of the resource or alias that last narrowed its range, or NULL */
     Location where;
 } Resource;
 
-typedef enum { TRAIL_TOTAL, TRAIL_LOWEST, TRAIL_HIGHEST, TRAIL_AGO, TRAIL_PREV, TRAIL_ALL } TrailKind;
+typedef enum {
+    TRAIL_TOTAL,
+    TRAIL_PERCENTILE,
+    TRAIL_LOWEST,
+    TRAIL_HIGHEST,
+    TRAIL_AGO,
+    TRAIL_PREV,
+    TRAIL_ALL,
+    TRAIL_FEED
+} TrailKind;
 
-/* As much of a resource's past as one window, `ago`, `prev(x, n)` or `history` reads. */
+/* As much of a resource's past as one window, `ago`, `prev(x, n)` or `history` reads. A TRAIL_FEED keeps
+ * nothing: it has a transit hear of each write. */
 typedef struct {
     TrailKind kind;
     uint32_t resource;
     Duration length;  /* zero for a window that reaches back to the last activation of its owner */
-    uint32_t depth;   /* of TRAIL_PREV */
+    uint32_t depth;   /* of TRAIL_PREV; of TRAIL_FEED, the transit */
     Program test;     /* for `share`: maps a value to 0 or 1 */
     const char *key;  /* tells it from the resource's other trails, in any version of the model */
     const char *text; /* of a window, as it was first written; otherwise NULL */
+    bool by_period;   /* for a criterion: each row holds over the period that it sums up, which ends at its time */
+    bool to_end;      /* for a criterion: the resource comes of a stock, and is worked out once more at the end */
+    Ids calls;        /* of TRAIL_AGO: the conditions of the rates that change when it does */
+    /* For a criterion with `per`: its periods. A TRAIL_AGO of no length then gives the last value of each. */
+    Duration per;
+    Time per_from;
+    bool closes; /* the value that is written at a period's end belongs to that period */
 } Trail;
 
 /* A formula as the user wrote it. */
@@ -85,22 +110,55 @@ typedef struct {
     Location where;
 } Part;
 
-typedef enum { EXECUTOR_NONE, EXECUTOR_FORMULAS, EXECUTOR_MODULE, EXECUTOR_RULES, EXECUTOR_SQL } ExecutorKind;
+/* One `delay`. See kernel/transit.h. */
+typedef struct {
+    Program input; /* gives what is delayed */
+    Ids inputs;    /* the resources that it reads, without constants */
+    Ids needs;
+    uint32_t process; /* its reader, or NO_ID */
+    uint32_t clock;   /* over whose steps the reader gets means; NO_ID if it gets the value of the instant */
+    uint32_t trail;   /* of a plug; it belongs to no resource */
+    uint32_t stages;  /* 0 for a plug */
+    Time length;
+    double residence;   /* the mean stay in one stage, in microseconds */
+    bool reads_present; /* it is shorter than a step, and its input holds through each step */
+    bool reads_time;
+    bool is_idle;            /* it stands in a branch that a constant has ruled out */
+    const char *owner, *key; /* tell it from the others, in any version of the model */
+    const char *unit;
+    Part part;
+} Transit;
+
+/* An `initial` that reads more than constants. Until it is worked out, its resource has a stand-in. */
+typedef struct {
+    uint32_t resource;
+    Program program;
+    Ids needs, reads;
+    Part part;
+} LateInitial;
+
+/* What a Step's `module` is the first member of. */
+typedef struct {
+    situ_module definition;
+    bool (*have_changed)(const void *statics);
+    const void *statics; /* NULL if it has no static variables that could change */
+} Module;
 
 /* One activation's work. A track has many steps; any other process has one. */
-typedef struct {
-    Program program;        /* gathers the inputs, executes, checks, and writes */
-    Ids needs;              /* the inputs that may not be ready, in the order of their producers */
-    uint32_t until, unless; /* conditions, or NO_ID */
-    uint32_t otherwise;     /* the step that `unless` leads to */
-    uint32_t spawn;         /* a track, or NO_ID */
-    ExecutorKind kind;
-    uint32_t module_state; /* an index among the plan's module states, or NO_ID */
-    Executor *executor;
+typedef struct Step {
+    Program program;          /* gathers the inputs, executes, checks, and writes */
+    Ids needs;                /* the inputs that may not be ready, in the order of their producers */
+    uint32_t until, unless;   /* conditions, or NO_ID */
+    uint32_t otherwise;       /* the step that `unless` leads to */
+    uint32_t spawn;           /* a track, or NO_ID */
+    uint32_t state;           /* an index among the plan's states, or NO_ID */
+    const ExecutorType *type; /* NULL if it has formulas, or no executor at all */
+    const Executor *executor;
     const situ_module *module;
     Ids outputs; /* resources, those under `also` last */
+    Ids targets; /* if its executor has rules: for each of its output ports the resource, or NO_ID for a local */
     uint32_t also_count;
-    bool writes_shared;
+    bool has_formulas, writes_shared;
     bool reads_dt; /* or, as a module, may */
     uint32_t part_count;
     Ids reads; /* every resource that it names: constants and the past too */
@@ -108,6 +166,12 @@ typedef struct {
     const char *name;   /* of a track's step, or NULL */
     const char *origin; /* the module's file, the rule files, or the query */
 } Step;
+
+static inline bool step_may_pull(const Step *step) { return step->type && step->type->may_pull; }
+/* The key of its executor in a model file; NULL if it has none. */
+static inline const char *step_executor_key(const Step *step) {
+    return step->type ? step->type->key : step->has_formulas ? "formulas" : NULL;
+}
 
 typedef enum { TRIGGER_EVERY, TRIGGER_WAIT, TRIGGER_AT, TRIGGER_WHEN, TRIGGER_ON_DEMAND, TRIGGER_TRACK } Trigger;
 
@@ -121,8 +185,8 @@ typedef struct {
     Trigger trigger;
     uint32_t level;     /* 0 for the highest priority in the plan, 1 for the next, and so on */
     uint32_t clock;     /* of `every` and `at` */
-    uint32_t condition; /* of `when` */
-    Ids calls;          /* the conditions whose test is called for when it is due */
+    uint32_t condition; /* of `when`, or of a stock's rate; or NO_ID */
+    Ids calls;          /* the conditions whose test is called for when it is due, or as a `when` has fired */
     Time from, to;      /* of a timed process; `to` may be TIME_NEVER */
     uint32_t step_count;
     uint32_t object;
@@ -141,12 +205,37 @@ typedef struct {
     Duration period;
     const Time *times;
     uint32_t time_count;
-    Ids members; /* processes, by rank */
-    Ids stocks;  /* resources */
-    Ids calls;   /* conditions */
+    Ids members;  /* processes, by rank */
+    Ids stocks;   /* resources */
+    Ids calls;    /* conditions */
+    Ids rates;    /* the conditions of those of its stocks that hold values or may overshoot */
+    Ids transits; /* those that give means over its steps, or read the time at its ticks */
 } Clock;
 
-typedef enum { CONDITION_WHEN, CONDITION_UNTIL, CONDITION_UNLESS, CONDITION_STOP } ConditionKind;
+/* A window, a `prev` or `elapsed` in a rate, which keeps its value from the stock's tick. */
+typedef struct {
+    Program program;
+    uint32_t renewed_by; /* the resource of a `prev`, whose writes give it a new value; otherwise NO_ID */
+    const char *text;
+} Held;
+
+/* What a stock needs if its rate may change between its ticks, or may carry it too far. */
+typedef struct {
+    uint32_t stock;
+    bool follows;       /* something that it reads may change between its ticks */
+    bool may_overshoot; /* only a run can tell whether its step is short enough */
+    Ids feedback;       /* the plain processes through which the amount bears on the rate, each after its inputs */
+    /* If the rate is only arithmetic, and only timed values that are never missing change it between ticks: those. */
+    Ids changing;
+    Program least_slope; /* of a step's gain against the amount, where a short formula bounds it */
+    bool has_exact_slope;
+    const Held *held;
+    uint32_t held_count, first_held; /* the last is their place among those of all rates */
+    const char *held_key;            /* the same in any version of the model that holds the same */
+} Rate;
+
+/* CONDITION_RATE is never tested. A call for it has its program work the rate out again, at the end of the instant. */
+typedef enum { CONDITION_WHEN, CONDITION_UNTIL, CONDITION_UNLESS, CONDITION_STOP, CONDITION_RATE } ConditionKind;
 
 typedef struct {
     Program program;
@@ -154,9 +243,11 @@ typedef struct {
     ConditionKind kind;
     uint32_t process, step; /* NO_ID for `stop_when` */
     uint32_t level;
-    bool personal; /* it may differ between initiators */
+    bool per_initiator; /* it may differ between initiators */
+    bool always;        /* of a process that follows its inputs: it fires at every test */
     Ids reads;
     Part part;
+    const Rate *rate; /* of CONDITION_RATE */
 } Condition;
 
 /* A formula that is evaluated on request: by a rule, or as a criterion at the end. */
@@ -166,6 +257,8 @@ typedef struct {
     Ids reads;
     const ValueType *type;
     Part part;
+    Duration per;  /* of a criterion that is evaluated for each period; otherwise zero */
+    double across; /* the percentile that joins the periods, or NaN for their mean */
 } Probe;
 
 typedef struct {
@@ -178,7 +271,7 @@ typedef struct {
     const char *name, *about;
     Time start, end, zone;
     uint64_t seed;
-    bool bound_to_replicate; /* a drawn constant shaped the plan, so each replicate needs its own */
+    bool bound_to_replicate; /* a drawn constant or resampled years shaped the plan, so each replicate needs its own */
 
     const Object *objects;     /* the root first, then in path order */
     const Resource *resources; /* the named ones in path order, then the flows */
@@ -187,11 +280,32 @@ typedef struct {
     const Condition *conditions;
     const Trail *trails;
     const Ids *relays;
+    /* The elements of an array go in the order of its dimensions. In a plan with arrays this has the named resources in
+     * the order of path_compare(); otherwise it is NULL, since they are in that order themselves. */
+    const uint32_t *by_path;
     const struct Shape *const *shapes;
     uint32_t object_count, named_count, resource_count, process_count, clock_count, condition_count, trail_count;
-    uint32_t relay_count, shape_count, module_state_count;
+    uint32_t relay_count, shape_count, state_count, rate_count, held_count;
     uint32_t stop_condition; /* or NO_ID */
     Ids drawn;               /* the resources with a `draw`, each after those that it reads */
+
+    /* See kernel/draws.h. */
+    const struct ConstantDraw *draws; /* by resource and site */
+    uint32_t draw_count;
+    const struct Correlations *correlations; /* or NULL */
+    const double *uniforms; /* those that it was loaded with, for a run whose options have none; or NULL */
+
+    const struct Solving *solving; /* NULL if it has no adaptive stocks: see solver/system.h */
+
+    const struct GeometryKeeper *geometries; /* NULL if no value is a geometry: see kernel/geometries.h */
+
+    const Transit *transits;
+    const LateInitial *late_initials; /* each after those that it needs */
+    uint32_t transit_count, late_initial_count;
+
+    /* The numbers that come of the model's parameters, for a run that sets none. Index 0 is not used. */
+    const double *derived;
+    uint32_t derived_count;
 } Plan;
 
 /* A cycle is told in the same words whether a check or a run finds it. */

@@ -1,8 +1,13 @@
 /* Making a run, and bringing it to `start`. */
 #include <string.h>
 
-#include "kernel/calendar.h"
-#include "kernel/shortcuts.h"
+#include "kernel/draws.h"
+#include "kernel/fast/shortcuts.h"
+#include "kernel/overrides.h"
+#include "kernel/schedule/calendar.h"
+#include "kernel/solver/solver.h"
+#include "kernel/stocks.h"
+#include "kernel/transit.h"
 
 static int compare_answers(const void *a, const void *b) {
     const Answer *left = *(const Answer *const *)a, *right = *(const Answer *const *)b;
@@ -29,12 +34,13 @@ static ProcessState first_state(const Plan *plan, const Process *process) {
     if (process->trigger == TRIGGER_TRACK)
         return (ProcessState){.due = TIME_NONE, .spare = NO_ID};
     uint32_t output = step->outputs.count ? step->outputs.items[0] : 0;
-    bool fickle = process->trigger == TRIGGER_ON_DEMAND && step->outputs.count && plan->resources[output].fickle;
-    return (ProcessState){.direct = step->kind < EXECUTOR_RULES && !step->needs.count ? step->program : (Program){0},
+    bool lapses_on_shared_write =
+        process->trigger == TRIGGER_ON_DEMAND && step->outputs.count && plan->resources[output].lapses_on_shared_write;
+    return (ProcessState){.direct = !step_may_pull(step) && !step->needs.count ? step->program : (Program){0},
                           .due = process->trigger == TRIGGER_WAIT ? start_first_wait(process, plan->start) : TIME_NONE,
                           .to = process->to,
                           .output = output,
-                          .repeats = process->trigger == TRIGGER_WHEN || fickle,
+                          .repeats = process->trigger == TRIGGER_WHEN || lapses_on_shared_write,
                           .watched = process->calls.count > 0};
 }
 
@@ -47,8 +53,9 @@ static void open_elements(Run *run) {
     }
     for (uint32_t i = 0; i < plan->condition_count; i++)
         run->conditions[i] = (ConditionState){.turn = NOT_CALLED,
-                                              .standing = plan->conditions[i].kind == CONDITION_WHEN ||
-                                                          plan->conditions[i].kind == CONDITION_STOP,
+                                              .standing = plan->conditions[i].kind != CONDITION_UNTIL &&
+                                                          plan->conditions[i].kind != CONDITION_UNLESS,
+                                              .is_rate = plan->conditions[i].kind == CONDITION_RATE,
                                               .first = NO_ID,
                                               .last = NO_ID,
                                               .cursor = NO_ID};
@@ -61,15 +68,24 @@ Time start_first_wait(const Process *process, Time from) {
     return first < process->to ? first : TIME_NEVER;
 }
 
+/* The run's own copy, or NULL if every draw is left to its stream. */
+static double *choose_uniforms(const Plan *plan, const RunOptions *options) {
+    const double *handed = options->uniforms ? options->uniforms : plan->uniforms;
+    if (handed && plan->draw_count)
+        return memcpy(memory_new(plan->draw_count, sizeof *handed), handed, plan->draw_count * sizeof *handed);
+    return plan->correlations ? draws_correlated(plan, options->seed, options->replicate) : NULL;
+}
+
 Run *run_new(const Plan *plan, const RunOptions *options) {
     Run *run = memory_new(1, sizeof *run);
     run->plan = plan;
     run->options = *options;
     run->options.answers = sorted_answers(options->answers, options->answer_count);
-    run->beacon = options->host.beacon ? options->host.beacon : &run->own_beacon;
-    run->beacon->process = NO_ID;
+    run->options.uniforms = choose_uniforms(plan, options);
+    run->monitor = options->host.monitor ? options->host.monitor : &run->own_monitor;
+    run->monitor->process = NO_ID;
     run->time = plan->start;
-    run->answered_until = TIME_NONE;
+    run->answered_until = run->last_answer = TIME_NONE;
     run->epoch = run->renewals = 1;
     run->relays = relays_new(plan);
     run->calendar = WHEEL_EMPTY;
@@ -78,12 +94,13 @@ Run *run_new(const Plan *plan, const RunOptions *options) {
     run->resources = memory_new(plan->resource_count, sizeof *run->resources);
     run->rows = memory_new(plan->resource_count, sizeof *run->rows);
     run->processes = memory_new_aligned(plan->process_count, sizeof *run->processes);
+    run->lag_changes = memory_new(plan->trail_count, sizeof *run->lag_changes);
     run->clocks = memory_new(plan->clock_count, sizeof *run->clocks);
     run->step_ends = memory_new(plan->clock_count, sizeof *run->step_ends);
     run->cut_off = memory_new(plan->process_count, sizeof *run->cut_off);
     run->conditions = memory_new(plan->condition_count, sizeof *run->conditions);
     run->trails = memory_new(plan->trail_count, sizeof *run->trails);
-    run->module_states = memory_new(plan->module_state_count, sizeof *run->module_states);
+    run->states = memory_new(plan->state_count, sizeof *run->states);
     run->machine = (Machine){.cells = memory_new_aligned(plan->resource_count / 2 + 1, 2 * sizeof(Cell)),
                              .now = plan->start,
                              .last_run = memory_new(plan->process_count, sizeof(Time)),
@@ -92,7 +109,18 @@ Run *run_new(const Plan *plan, const RunOptions *options) {
                              .process = NO_ID,
                              .services = run_services,
                              .execute = execute_step};
+    if (options->parameters && plan->derived_count) {
+        size_t size = plan->derived_count * sizeof(double);
+        run->machine.derived = run->options.parameters = memcpy(memory_new(1, size), options->parameters, size);
+    } else {
+        run->options.parameters = NULL;
+        run->machine.derived = plan->derived;
+    }
     open_elements(run);
+    stocks_open(run);
+    if (plan->solving)
+        solver_open(run);
+    transits_open(run);
     if (options->shortcuts)
         shortcuts_lend(options->shortcuts, run);
     return run;
@@ -101,7 +129,12 @@ Run *run_new(const Plan *plan, const RunOptions *options) {
 void run_free(Run *run) {
     if (!run)
         return;
-    modules_tear_down(run);
+    states_close(run);
+    stocks_close(run);
+    solver_close(run);
+    transits_close(run);
+    if (run->overrides)
+        overrides_free(run);
     if (run->memo.content)
         run->memo.free(run->memo.content);
     wheel_free(&run->calendar);
@@ -112,21 +145,37 @@ void run_free(Run *run) {
         trail_close(&run->trails[i]);
     for (size_t i = 0; i < run->initiators.count; i++)
         free(run->initiators.items[i]);
-    void *parts[] = {run->machine.cells,    run->machine.last_run,
-                     run->machine.written,  (void *)run->options.answers,
-                     run->earlier_stamps,   run->initials,
-                     run->resources,        run->processes,
-                     run->clocks,           run->step_ends,
-                     run->cut_off,          run->conditions,
-                     run->trails,           run->module_states,
+    void *parts[] = {run->machine.cells,
+                     run->machine.last_run,
+                     run->machine.written,
+                     (void *)run->options.answers,
+                     (void *)run->options.uniforms,
+                     run->earlier_stamps,
+                     run->initials,
+                     run->resources,
+                     run->processes,
+                     run->clocks,
+                     run->step_ends,
+                     run->cut_off,
+                     run->conditions,
+                     run->trails,
+                     run->states,
                      run->initiators.items,
+                     run->lag_changes,
 
-                     run->due_clocks.items, run->lapsed.items,
-                     run->newcomers.items,  run->agenda.items,
-                     run->late.items,       run->tests.items,
-                     run->looping.items,    run->rows,
-                     run->frames.items,     run->cause,
-                     run->failure,          run->chain.items};
+                     run->due_clocks.items,
+                     run->lapsed.items,
+                     run->first_rows.items,
+                     run->agenda.items,
+                     run->late.items,
+                     run->tests.items,
+                     run->looping.items,
+                     run->rows,
+                     run->frames.items,
+                     run->cause,
+                     run->failure,
+                     run->chain.items,
+                     (void *)run->options.parameters};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         free(parts[i]);
     free(run);
@@ -141,8 +190,10 @@ static void set_initial(Run *run, uint32_t id, double value) {
 bool start_prepare(Run *run) {
     const Plan *plan = run->plan;
     run->prepared = true;
-    for (uint32_t i = 0; i < plan->resource_count; i++)
-        set_initial(run, i, plan->resources[i].initial);
+    for (uint32_t i = 0; i < plan->resource_count; i++) {
+        const Resource *resource = &plan->resources[i];
+        set_initial(run, i, resource->derivation ? run->machine.derived[resource->derivation] : resource->initial);
+    }
     for (uint32_t i = 0; i < plan->drawn.count; i++) {
         run->drawing = plan->drawn.items[i];
         const Resource *resource = &plan->resources[run->drawing];
@@ -154,7 +205,9 @@ bool start_prepare(Run *run) {
         if (!resource_check(run, run->drawing, run->machine.result))
             return false;
     }
-    return modules_set_up(run);
+    for (uint32_t i = 0; i < plan->late_initial_count; i++)
+        run->initials[plan->late_initials[i].resource] = NAN;
+    return states_open(run);
 }
 
 static void recall(Run *run, uint32_t resource, Time time, double value, Time lapse, Origin origin) {
@@ -191,7 +244,7 @@ void start_resource(Run *run, uint32_t id) {
         recall_rows(run, id);
     if (run->machine.cells[id].until == TIME_NEVER && run->machine.cells[id].stamp == TIME_NONE &&
         (resource->recorded || resource->trails.count))
-        LIST_ADD(run->newcomers) = id;
+        LIST_ADD(run->first_rows) = id;
     if (resource->upkeep)
         LIST_ADD(run->lapsed) = id;
 }

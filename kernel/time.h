@@ -24,6 +24,8 @@ typedef struct {
     int32_t months;
 } Duration;
 
+static inline bool duration_is_zero(Duration duration) { return !duration.micros && !duration.months; }
+
 typedef struct {
     int year, month, day, hour, minute, second, micro;
 } Civil;

@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "kernel/memory.h"
+#include "kernel/sorted_window.h"
+#include "kernel/trail_scan.h"
 
 static double nothing(TrailKind kind) { return kind == TRAIL_TOTAL ? 0 : kind == TRAIL_LOWEST ? INFINITY : -INFINITY; }
 
@@ -33,13 +35,18 @@ void trail_open(const Trail *trail, TrailState *state, Time since) {
     trail_restart(trail, state, since);
 }
 
-void trail_close(TrailState *state) { free(state->ring); }
+void trail_close(TrailState *state) {
+    free(state->ring);
+    sorted_window_free(state->sorted);
+}
 
 void trail_restart(const Trail *trail, TrailState *state, Time now) {
     state->back = nothing(trail->kind);
     state->lost = 0;
     state->since = now;
     state->hole = TIME_NEVER;
+    for (; state->count > 1 && trail_mark(state, 1)->time <= now; state->count--)
+        state->head++;
 }
 
 static void grow(TrailState *state) {
@@ -86,10 +93,13 @@ static inline __attribute__((always_inline)) void add_mark(const Trail *trail, T
             return;
         if (trail_is_open_ended(trail)) {
             close_open_ended(trail->kind, state, last, time);
-            *last = (Mark){.time = time, .value = value};
-            return;
+            if (trail->kind != TRAIL_PERCENTILE) {
+                *last = (Mark){.time = time, .value = value};
+                return;
+            }
+        } else {
+            state->back = combine(trail->kind, state->back, stretch(trail->kind, last->value, last->time, time));
         }
-        state->back = combine(trail->kind, state->back, stretch(trail->kind, last->value, last->time, time));
     } else if (trail_is_window(trail)) {
         state->since = later(state->since, time);
     }
@@ -103,26 +113,20 @@ void trail_add(const Trail *trail, TrailState *state, Time time, double value, T
     add_mark(trail, state, time, value);
     state->lapse = lapse;
 
-    if (trail->kind == TRAIL_PREV && state->count > trail->depth)
+    /* One more than `prev` counts, since a criterion passes over the last instant. */
+    if (trail->kind == TRAIL_PREV && state->count > trail->depth + 1 && !trail_has_per(trail))
         drop_oldest(state);
     if (!timed || state->count < 2)
+        return;
+    if (trail_has_per(trail) && state->count + 1 >= state->capacity)
+        trail_fold(trail, state);
+    if (trail_has_per(trail) || trail_is_open_ended(trail))
         return;
     /* Going back by months clamps to a month's last day, so a later query may reach up to a day further. */
     Time horizon =
         time - (trail->length.months ? (trail->length.months * INT64_C(31) + 1) * TIME_DAY : trail->length.micros);
     while (state->count > 1 && trail_mark(state, 1)->time <= horizon)
         drop_oldest(state);
-}
-
-/* The last mark at or before `time`, or else the first. It is nearly always among the oldest. */
-static size_t find_mark(const TrailState *state, Time time) {
-    size_t low = 0, step = 1;
-    for (; low + step < state->count && trail_mark(state, low + step)->time <= time; step *= 2)
-        low += step;
-    while (step /= 2)
-        if (low + step < state->count && trail_mark(state, low + step)->time <= time)
-            low += step;
-    return low;
 }
 
 void trail_summarise(const Trail *trail, TrailState *state) {
@@ -164,7 +168,7 @@ Recollection trail_window(const Trail *trail, TrailState *state, Time now) {
         return past;
 
     const Mark *last = trail_mark(state, state->count - 1);
-    size_t first = find_mark(state, past.from);
+    size_t first = trail_find_mark(state, past.from);
     past.empty = false;
     past.steady = last->time <= past.from;
     past.level = last->value;
@@ -180,12 +184,22 @@ Recollection trail_window(const Trail *trail, TrailState *state, Time now) {
     return past;
 }
 
+void trail_prepend(const Trail *trail, Recollection *past, double value, Time from, Time until) {
+    double part = stretch(trail->kind, value, from, until);
+    past->steady = past->empty || (past->steady && past->level == value);
+    past->value = past->empty ? part : combine(trail->kind, part, past->value);
+    past->level = value;
+    past->from = from;
+    past->empty = false;
+}
+
 Recollection trail_lag(const Trail *trail, const TrailState *state, Time now) {
     Recollection past = {.empty = true, .hole = TIME_NEVER};
     Time then = trail->kind == TRAIL_AGO ? time_add(now, trail->length, -1) : now;
     if (!state->count || state->count < trail->depth || trail_mark(state, 0)->time > then)
         return past;
-    const Mark *mark = trail_mark(state, trail->kind == TRAIL_AGO ? find_mark(state, then) : 0);
+    const Mark *mark =
+        trail_mark(state, trail->kind == TRAIL_AGO ? trail_find_mark(state, then) : state->count - trail->depth);
     past = (Recollection){.value = mark->value, .from = mark->time, .hole = TIME_NEVER};
     if (trail->kind == TRAIL_AGO && (isnan(mark->value) || state->lapse <= then))
         past.hole = then;

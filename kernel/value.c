@@ -1,6 +1,6 @@
 #include "kernel/value.h"
 
-#include <ctype.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,10 +23,14 @@ const char *value_format(const ValueType *type, double value, char text[VALUE_TE
         return time_format((Time)value, text);
     case VALUE_CATEGORY:
         return type->words[(uint32_t)value];
+    case VALUE_GEOMETRY:
+        return "a shape";
     default:
         return value_format_number(value, text);
     }
 }
+
+static inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 /* Compares the runs of digits at `*a` and `*b`, and moves past them. */
 static int compare_numbers(const char **a, const char **b) {
@@ -35,22 +39,32 @@ static int compare_numbers(const char **a, const char **b) {
     while (**b == '0')
         ++*b;
     int order = 0;
-    for (; isdigit((unsigned char)**a) && isdigit((unsigned char)**b); ++*a, ++*b)
+    for (; is_digit(**a) && is_digit(**b); ++*a, ++*b)
         order = order ? order : **a - **b;
-    int longer = !!isdigit((unsigned char)**a) - !!isdigit((unsigned char)**b);
+    int longer = is_digit(**a) - is_digit(**b);
     return longer ? longer : order;
 }
 
-int path_compare(const char *a, const char *b) {
+/* A path also ends at the byte `end`. */
+static inline int compare_until(const char *a, const char *b, char end) {
     const char *left = a, *right = b;
-    while (*left || *right) {
+    for (;;) {
         int order = 0;
-        if (isdigit((unsigned char)*left) && isdigit((unsigned char)*right))
+        if (is_digit(*left) && is_digit(*right)) {
             order = compare_numbers(&left, &right);
-        else
-            order = (unsigned char)*left++ - (unsigned char)*right++;
+        } else {
+            int first = *left == end ? 0 : (unsigned char)*left, second = *right == end ? 0 : (unsigned char)*right;
+            if (!first && !second)
+                return strncmp(a, b, (size_t)(left - a < right - b ? right - b : left - a));
+            order = first - second;
+            left++;
+            right++;
+        }
         if (order)
             return order;
     }
-    return strcmp(a, b);
 }
+
+int path_compare(const char *a, const char *b) { return compare_until(a, b, '\0'); }
+
+int path_compare_arrays(const char *a, const char *b) { return compare_until(a, b, '['); }

@@ -11,6 +11,7 @@ typedef enum {
     VALUE_FLAG,     /* 0 or 1 */
     VALUE_DATE,     /* a Time */
     VALUE_CATEGORY, /* an index into `words` */
+    VALUE_GEOMETRY, /* a key: see kernel/geometries.h */
 } ValueKind;
 
 typedef struct {
@@ -39,10 +40,12 @@ enum { VALUE_TEXT_SIZE = TIME_TEXT_SIZE };
 
 /* The fewest digits, from 15 up, that read back exactly. Returns `text`. */
 char *value_format_number(double number, char text[VALUE_TEXT_SIZE]);
-/* As `export` spells it, without the unit. Returns `text` or a word of the type. */
+/* As `export` spells it, without the unit. Returns `text` or a word of the type. A geometry is only "a shape". */
 const char *value_format(const ValueType *type, double value, char text[VALUE_TEXT_SIZE]);
 
 /* Byte order, except that runs of digits compare as numbers. Zero only for equal texts. */
 int path_compare(const char *a, const char *b);
+/* The same up to any '[', so that a stable sort leaves the elements of an array in their order. */
+int path_compare_arrays(const char *a, const char *b);
 
 #endif

@@ -1,5 +1,9 @@
 /* Giving resources their values, and handing a finished instant to the trails and the host. */
-#include "kernel/calendar.h"
+#include "kernel/fast/shortcuts.h"
+#include "kernel/invariants.h"
+#include "kernel/schedule/calendar.h"
+#include "kernel/stocks.h"
+#include "kernel/transit.h"
 
 static inline void put(Run *run, uint32_t resource, const Resource *of, double value, Time until) {
     Machine *machine = &run->machine;
@@ -9,13 +13,13 @@ static inline void put(Run *run, uint32_t resource, const Resource *of, double v
 
 void resource_put(Run *run, uint32_t resource, double value, Time until, Origin origin) {
     const Resource *of = &run->plan->resources[resource];
-    if (run->witness && origin == ORIGIN_PROCESS)
+    if (run->tracer && origin == ORIGIN_PROCESS)
         run_tell_write(run, resource, value);
-    else if (run->witness && run->machine.cells[resource].stamp != run->machine.now)
+    else if (run->tracer && run->machine.cells[resource].stamp != run->machine.now)
         run->earlier_stamps[resource] = run->machine.cells[resource].stamp;
     put(run, resource, of, value, until);
     run->resources[resource].origin = origin;
-    run->renewals += of->fickle;
+    run->renewals += of->lapses_on_shared_write;
     if (of->timed_lapse)
         calendar_watch_lapse(run, resource, run->machine.now + 1);
 }
@@ -74,8 +78,8 @@ static __attribute__((noinline)) double write_shared_aloud(Run *run, uint32_t id
 
 double service_write_shared(Machine *machine, Operand operand, const double *arguments) {
     Run *run = machine_run(machine);
-    return run->witness ? write_shared_aloud(run, operand.index, arguments[0])
-                        : write_shared(run, operand.index, arguments[0]);
+    return run->tracer ? write_shared_aloud(run, operand.index, arguments[0])
+                       : write_shared(run, operand.index, arguments[0]);
 }
 
 static bool is_in_range(const Resource *resource, double value) {
@@ -98,12 +102,14 @@ double service_write_side(Machine *machine, Operand operand, const double *argum
         is_still_valid(run, operand.index))
         return 0;
     cell->until = lapse_of(run, resource);
-    run->renewals += resource->fickle;
+    run->renewals += resource->lapses_on_shared_write;
     for (uint32_t i = 0; i < resource->trails.count; i++)
         if (run->trails[resource->trails.items[i]].lapse == machine->now)
             run->trails[resource->trails.items[i]].lapse = cell->until;
     if (resource->timed_lapse)
         calendar_watch_lapse(run, operand.index, machine->now + 1);
+    if (resource->lag_calls)
+        calendar_watch_lags(run, operand.index, machine->now + 1);
     return 0;
 }
 
@@ -117,11 +123,11 @@ bool resource_check(Run *run, uint32_t resource, double value) {
     return false;
 }
 
-bool stock_advance(Run *run, uint32_t resource) {
+static inline bool stock_advance(Run *run, uint32_t resource) {
     const Resource *stock = &run->plan->resources[resource];
     Cell *cell = &run->machine.cells[resource];
     double gain = run->machine.cells[stock->flow].value, amount = cell->value + gain;
-    if (isnan(gain)) /* its first tick */
+    if (isnan(gain) || stock->solved) /* its first tick, or the solver has given it its amount */
         return true;
     if (!is_in_range(stock, amount)) {
         double end = amount < stock->low ? stock->low : stock->high;
@@ -131,17 +137,50 @@ bool stock_advance(Run *run, uint32_t resource) {
         if (!resource_check(run, resource, amount))
             return false;
     }
-    if (run->witness)
+    if (run->tracer)
         run->earlier_stamps[resource] = cell->stamp;
     put(run, resource, stock, amount, TIME_NEVER);
     return true;
 }
 
+static bool advance_plain_stocks(Run *run, const PlainStock *stocks, uint32_t count) {
+    Cell *cells = run->machine.cells;
+    const Time now = run->machine.now;
+    for (const PlainStock *own = stocks; own < stocks + count; own++) {
+        Cell *cell = &cells[own->stock];
+        double amount = cell->value + cells[own->flow].value;
+        if (amount >= own->low && amount <= own->high && cell->stamp != now)
+            cell_write_first(cell, (CellTimes){now, TIME_NEVER}, amount);
+        else if (!stock_advance(run, own->stock))
+            return false;
+    }
+    return true;
+}
+
+bool stocks_end_step(Run *run, const Clock *clock) {
+    for (uint32_t i = 0; i < clock->rates.count; i++)
+        if (!overshoot_check(run, &run->plan->conditions[clock->rates.items[i]]))
+            return false;
+    if (run->options.shortcuts && !run->tracer && clock->stocks.count)
+        return advance_plain_stocks(run, run->options.shortcuts->stocks[clock - run->plan->clocks],
+                                    clock->stocks.count);
+    for (uint32_t i = 0; i < clock->stocks.count; i++)
+        if (!stock_advance(run, clock->stocks.items[i]))
+            return false;
+    return true;
+}
+
+static inline void remember(Run *run, uint32_t id, const Resource *resource, double value, Time lapse) {
+    past_remember(run, id, run->machine.now, value, lapse);
+    if (RARELY(resource->lag_calls))
+        calendar_watch_lags(run, id, run->machine.now + 1);
+}
+
 /* A constant, or an `initial` that is in force, is the first row if nothing was written. */
-static size_t settle_newcomers(Run *run, size_t rows) {
+static size_t settle_first_rows(Run *run, size_t rows) {
     Time now = run->machine.now;
-    for (size_t i = 0; i < run->newcomers.count; i++) {
-        uint32_t id = run->newcomers.items[i];
+    for (size_t i = 0; i < run->first_rows.count; i++) {
+        uint32_t id = run->first_rows.items[i];
         const Resource *resource = &run->plan->resources[id];
         const Cell *cell = &run->machine.cells[id];
         if (cell->stamp == now)
@@ -149,18 +188,20 @@ static size_t settle_newcomers(Run *run, size_t rows) {
         if (resource->recorded)
             run->rows[rows++] = (Row){id, cell->value};
         if (resource->supply <= SUPPLY_SHARED)
-            past_remember(run, id, now, cell->value, TIME_NEVER);
+            remember(run, id, resource, cell->value, TIME_NEVER);
         for (uint32_t t = 0; resource->supply > SUPPLY_SHARED && t < resource->trails.count; t++)
             if (run->plan->trails[resource->trails.items[t]].kind == TRAIL_ALL)
                 trail_append(&run->trails[resource->trails.items[t]], now, cell->value);
     }
-    run->newcomers.count = 0;
+    run->first_rows.count = 0;
     return rows;
 }
 
 void instant_settle(Run *run) {
     Machine *machine = &run->machine;
     size_t rows = 0;
+    if (CHECKS_INVARIANTS)
+        invariants_after_instant(run);
     for (size_t i = 0; i < machine->written_count; i++) {
         uint32_t id = machine->written[i];
         const Resource *resource = &run->plan->resources[id];
@@ -168,11 +209,13 @@ void instant_settle(Run *run) {
         if (resource->recorded)
             run->rows[rows++] = (Row){id, cell->value};
         if (resource->trails.count)
-            past_remember(run, id, machine->now, cell->value, cell->until);
+            remember(run, id, resource, cell->value, cell->until);
     }
     machine->written_count = 0;
-    if (run->newcomers.count)
-        rows = settle_newcomers(run, rows);
+    if (run->first_rows.count)
+        rows = settle_first_rows(run, rows);
+    if (run->called_transits.count)
+        transits_feed(run);
     if ((rows || run->noted) && run->options.host.settled && !run->failure)
         run->options.host.settled(run->options.host.context, machine->now, run->rows, rows);
     run->noted = false;

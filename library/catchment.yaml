@@ -1,6 +1,7 @@
 types:
   catchment:
     about: Daily runoff by GR4J (Perrin, Michel and Andréassian 2003). Its four parameters need calibrating.
+    water: catchment
     resources:
       water: {is: weather.rain_and_melt, unit: mm/d, range: [0, null], about: Liquid water that reaches the ground.}
       potential_evaporation: {is: weather.evaporation, unit: mm/d, range: [0, null]}
@@ -11,7 +12,7 @@ types:
       x4: {unit: d, value: 1.7, range: [0.5, 20], about: The time base of the unit hydrograph.}
       soil_start: {unit: "1", value: 0.3, range: [0, 1], about: How full the soil store is at the start.}
       routing_start: {unit: "1", value: 0.5, range: [0, 1], about: How full the routing store is at the start.}
-      concentration: {unit: mg/L, value: 0, range: [0, null], about: Of the substance in the runoff.}
+      concentration: {over: substance, unit: mg/L, value: 0, range: [0, null], about: Of the substance in the runoff.}
 
       runoff: {unit: mm/d}
       actual_evaporation: {unit: mm/d}
@@ -22,7 +23,7 @@ types:
       evaporation: {unit: m3/s}
       exchange: {unit: m3/s}
       outflow: {unit: m3/s}
-      outflow_load: {unit: kg/d}
+      outflow_load: {over: substance, unit: kg/d, every: 1d, formula: outflow * concentration}
       volume:
         about: The water in both stores and on its way between them.
         unit: m3
@@ -38,4 +39,3 @@ types:
           evaporation: actual_evaporation * area
           exchange: actual_exchange * area
           outflow: runoff * area
-          outflow_load: outflow * concentration

@@ -1,11 +1,26 @@
 /* The concentration on the ground under a Gaussian plume that the ground reflects. The spreads are those of Briggs
  * (1973) for open country, as in Hanna, Briggs and Hosker, Handbook on Atmospheric Diffusion (1982). */
+#include "buoyancy.h"
 #include "pasquill.h"
 
 #include <math.h>
 #include <situ/module.h>
 
-enum { EMISSION, SPEED, HEIGHT, WIND_FROM, STABILITY, DISTANCE, BEARING, DEPOSITION_SPEED };
+enum {
+    EMISSION,
+    SPEED,
+    HEIGHT,
+    WIND_FROM,
+    STABILITY,
+    DISTANCE,
+    BEARING,
+    DEPOSITION_SPEED,
+    STACK_HEIGHT,
+    DIAMETER,
+    EXIT_SPEED,
+    EXIT_TEMPERATURE,
+    AIR_TEMPERATURE
+};
 static const situ_port inputs[] = {
     [EMISSION] = {.name = "emission", .unit = "g/s"},
     [SPEED] = {.name = "plume_speed", .unit = "m/s"},
@@ -15,6 +30,11 @@ static const situ_port inputs[] = {
     [DISTANCE] = {.name = "stack_distance", .unit = "m"},
     [BEARING] = {.name = "stack_bearing", .unit = "rad"},
     [DEPOSITION_SPEED] = {.name = "deposition_speed", .unit = "m/s"},
+    [STACK_HEIGHT] = {.name = "height", .unit = "m"},
+    [DIAMETER] = {.name = "diameter", .unit = "m"},
+    [EXIT_SPEED] = {.name = "exit_speed", .unit = "m/s"},
+    [EXIT_TEMPERATURE] = {.name = "exit_temperature", .unit = "K"},
+    [AIR_TEMPERATURE] = {.name = "air_temperature", .unit = "K"},
     {0},
 };
 
@@ -39,13 +59,21 @@ static const Spread UPWARD[] = {{0.20, 0, 0},         {0.12, 0, 0},     {0.08, 2
 
 static double spread_at(Spread spread, double x) { return spread.slope * x * pow(1 + spread.bend * x, spread.power); }
 
+/* Buoyancy-induced dispersion, from section 1.1.5.4 of the ISC3 user's guide, volume II (EPA-454/B-95-003b). It goes by
+ * how far the plume has risen at x metres downwind, although the plume itself is taken at its final height. */
+static double buoyant_spread(const double *in, double x) {
+    double buoyancy = buoyancy_flux(in[DIAMETER], in[EXIT_SPEED], in[EXIT_TEMPERATURE], in[AIR_TEMPERATURE]);
+    return fmin(1.6 * cbrt(buoyancy * x * x) / in[SPEED], in[HEIGHT] - in[STACK_HEIGHT]) / 3.5;
+}
+
 static double concentration(const double *in) {
     double angle = in[BEARING] - in[WIND_FROM];
     double downwind = -in[DISTANCE] * cos(angle);
     if (downwind < 1 || in[EMISSION] == 0)
         return 0;
-    double sigma_y = spread_at(ACROSS[(int)in[STABILITY]], downwind);
-    double sigma_z = spread_at(UPWARD[(int)in[STABILITY]], downwind);
+    double buoyant = buoyant_spread(in, downwind);
+    double sigma_y = hypot(spread_at(ACROSS[(int)in[STABILITY]], downwind), buoyant);
+    double sigma_z = hypot(spread_at(UPWARD[(int)in[STABILITY]], downwind), buoyant);
     double aside = in[DISTANCE] * sin(angle) / sigma_y;
     double below = in[HEIGHT] / sigma_z;
     return in[EMISSION] / (PI * in[SPEED] * sigma_y * sigma_z) * exp(-(aside * aside + below * below) / 2);

@@ -1,5 +1,6 @@
 /* The wind at the top of a stack and the final rise of its buoyant plume, by the rural formulas in the User's Guide
  * for the Industrial Source Complex (ISC3) Dispersion Models, volume II (EPA-454/B-95-003b, 1995). */
+#include "buoyancy.h"
 #include "pasquill.h"
 
 #include <math.h>
@@ -24,7 +25,7 @@ static const situ_port outputs[] = {
     {0},
 };
 
-static const double GRAVITY = 9.80665, ANEMOMETER_HEIGHT = 10;
+static const double ANEMOMETER_HEIGHT = 10;
 
 /* By class: the exponent of the wind profile, and in stable air the gradient of potential temperature in K/m. */
 static const struct {
@@ -32,8 +33,7 @@ static const struct {
 } AIR[] = {{0.07, 0}, {0.07, 0}, {0.10, 0}, {0.15, 0}, {0.35, 0.020}, {0.55, 0.035}};
 
 static double rise(const double *in, double speed, double gradient) {
-    double excess = fmax(1 - in[AIR_TEMPERATURE] / in[EXIT_TEMPERATURE], 0);
-    double buoyancy = GRAVITY * in[EXIT_SPEED] * in[DIAMETER] * in[DIAMETER] / 4 * excess; /* m4/s3 */
+    double buoyancy = buoyancy_flux(in[DIAMETER], in[EXIT_SPEED], in[EXIT_TEMPERATURE], in[AIR_TEMPERATURE]);
     if (gradient > 0)
         return 2.6 * cbrt(buoyancy / (speed * GRAVITY * gradient / in[AIR_TEMPERATURE]));
     return (buoyancy < 55 ? 21.425 * pow(buoyancy, 0.75) : 38.71 * pow(buoyancy, 0.6)) / speed;

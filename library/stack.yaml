@@ -42,4 +42,5 @@ types:
       plume:
         every: 1h
         module: plume.c
-        inputs: [stack.plume_speed, stack.plume_height, stack.wind_from, stack.stability]
+        inputs: [stack.plume_speed, stack.plume_height, stack.wind_from, stack.stability,
+                 stack.height, stack.diameter, stack.exit_speed, stack.exit_temperature, stack.air_temperature]

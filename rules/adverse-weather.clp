@@ -6,14 +6,14 @@
 ; The model needs an object `towns` whose children have a geometry, and the plant needs one too.
 ;
 ; Inputs:
-;   planned                           emission, in any unit
+;   planned                           emission, in any unit, not negative
 ;   wind, weak_wind, calm_wind        speeds in one unit, with calm_wind <= weak_wind
 ;   inversion                         flag
 ;   reach                             metres within which a town counts: give it `as m`
-;   first_cut, second_cut, third_cut  fractions of the planned emission
+;   first_cut, second_cut, third_cut  fractions of the planned emission, not negative
 ; Outputs:
 ;   regime                            one of usual, first, second, third
-;   allowed                           emission
+;   allowed                           emission: the planned one, moved by a bound of salience 10
 
 (defrule air-is-moving
   (wind ?wind) (weak_wind ?weak)
@@ -50,14 +50,15 @@
   (assert (regime third)))
 
 (defrule emit-as-planned
-  (regime usual) (planned ?planned)
+  (planned ?planned)
   =>
   (assert (allowed ?planned)))
 
 (defrule cut-the-emission
+  (declare (salience 10))
   (planned ?planned)
   (or (and (regime first) (first_cut ?cut))
       (and (regime second) (second_cut ?cut))
       (and (regime third) (third_cut ?cut)))
   =>
-  (assert (allowed (* ?planned (- 1 ?cut)))))
+  (at-most allowed (* ?planned (- 1 ?cut))))

@@ -6,26 +6,33 @@
 ; rules have not been checked.
 ;
 ; Inputs, flows in one unit and concentrations in another:
-;   wanted          flow that the operator would like to discharge
+;   wanted          flow that the operator would like to discharge, not negative
 ;   river_flow      flow above the outfall
 ;   upstream_level  concentration above the outfall
 ;   effluent_level  concentration of the effluent
 ;   limit           concentration allowed after mixing
 ; Outputs:
 ;   permit          one of free, limited, closed
-;   discharge       flow
+;   discharge       flow: the wanted one, moved by bounds of salience 10
+
+(defrule discharge-as-wanted
+  (wanted ?wanted)
+  =>
+  (assert (discharge ?wanted)))
 
 (defrule effluent-meets-the-limit
-  (effluent_level ?effluent) (limit ?limit) (wanted ?wanted)
+  (effluent_level ?effluent) (limit ?limit)
   (test (<= ?effluent ?limit))
   =>
-  (assert (permit free) (discharge ?wanted)))
+  (assert (permit free)))
 
 (defrule river-has-no-room
+  (declare (salience 10))
   (effluent_level ?effluent) (upstream_level ?upstream) (limit ?limit)
   (test (and (> ?effluent ?limit) (>= ?upstream ?limit)))
   =>
-  (assert (permit closed) (discharge 0.0)))
+  (assert (permit closed))
+  (at-most discharge 0.0))
 
 (defrule find-the-room
   (effluent_level ?effluent) (upstream_level ?upstream) (limit ?limit) (river_flow ?river)
@@ -34,13 +41,13 @@
   (assert (room (/ (* ?river (- ?limit ?upstream)) (- ?effluent ?limit)))))
 
 (defrule dilution-is-enough
-  (room ?room) (wanted ?wanted)
-  (test (<= ?wanted ?room))
+  (room ?room) (wanted ?wanted&:(<= ?wanted ?room))
   =>
-  (assert (permit free) (discharge ?wanted)))
+  (assert (permit free)))
 
 (defrule fill-the-room
-  (room ?room) (wanted ?wanted)
-  (test (> ?wanted ?room))
+  (declare (salience 10))
+  (room ?room) (wanted ?wanted&:(> ?wanted ?room))
   =>
-  (assert (permit limited) (discharge ?room)))
+  (assert (permit limited))
+  (at-most discharge ?room))

@@ -6,42 +6,53 @@
 ;
 ; Inputs, volumes in one unit and flows in another, with dead_below <= severe_below <= hedge_below <= flood_above:
 ;   storage                    volume
-;   demand                     flow
+;   demand                     flow, not negative
 ;   dead_below                 volume at or below which nothing is released
 ;   severe_below, hedge_below  volumes below which the supply is cut to severe_share and hedge_share of the demand
-;   severe_share, hedge_share  fractions
+;   severe_share, hedge_share  fractions, at most 1
 ;   flood_above                volume above which at least flood_release leaves
 ;   flood_release              flow
 ; Outputs:
 ;   zone                       one of dead, severe, hedging, normal, flood
-;   release                    flow
+;   release                    flow: the demand, moved by bounds of salience 10 to 30
+
+(defrule supply
+  (demand ?demand)
+  =>
+  (assert (release ?demand)))
 
 (defrule too-low-to-release
-  (storage ?s) (dead_below ?dead)
-  (test (<= ?s ?dead))
+  (declare (salience 30))
+  (dead_below ?dead) (storage ?s&:(<= ?s ?dead))
   =>
-  (assert (zone dead) (release 0.0)))
+  (assert (zone dead))
+  (at-most release 0.0))
+
+(defrule empty-the-flood-zone
+  (declare (salience 20))
+  (flood_above ?flood) (storage ?s&:(> ?s ?flood)) (flood_release ?flow)
+  =>
+  (assert (zone flood))
+  (at-least release ?flow))
 
 (defrule ration-severely
+  (declare (salience 10))
   (storage ?s) (dead_below ?dead) (severe_below ?severe) (severe_share ?share) (demand ?demand)
   (test (< ?dead ?s ?severe))
   =>
-  (assert (zone severe) (release (* ?share ?demand))))
+  (assert (zone severe))
+  (at-most release (* ?share ?demand)))
 
 (defrule hedge
+  (declare (salience 10))
   (storage ?s) (dead_below ?dead) (severe_below ?severe) (hedge_below ?hedge) (hedge_share ?share) (demand ?demand)
   (test (and (> ?s ?dead) (>= ?s ?severe) (< ?s ?hedge)))
   =>
-  (assert (zone hedging) (release (* ?share ?demand))))
+  (assert (zone hedging))
+  (at-most release (* ?share ?demand)))
 
 (defrule meet-the-demand
-  (storage ?s) (dead_below ?dead) (hedge_below ?hedge) (flood_above ?flood) (demand ?demand)
+  (storage ?s) (dead_below ?dead) (hedge_below ?hedge) (flood_above ?flood)
   (test (and (> ?s ?dead) (<= ?hedge ?s ?flood)))
   =>
-  (assert (zone normal) (release ?demand)))
-
-(defrule empty-the-flood-zone
-  (storage ?s) (flood_above ?flood) (flood_release ?flow) (demand ?demand)
-  (test (> ?s ?flood))
-  =>
-  (assert (zone flood) (release (max ?flow ?demand))))
+  (assert (zone normal)))

@@ -12,15 +12,17 @@ from pathlib import Path
 PAGES = {
     "new": "tutorial.md#where-to-go-next", "check": "running.md#check", "run": "running.md#run",
     "resume": "running.md#resume", "explain": "running.md#explain", "test": "rules.md#trying-rules-on-examples",
-    "compare": "studies.md", "report": "report.md", "graph": "report.md", "export": "store.md#export",
+    "compare": "studies.md", "report": "report.md", "graph": "report.md", "export": "export.md",
+    "fit": "fitting.md", "optimize": "optimizing.md", "sample": "analysis.md#sample", "sensitivity": "analysis.md#sensitivity",
     "budget": "budgets.md", "runs": "store.md#listing-runs", "publish": "store.md#publishing-to-postgresql",
 }
 VARIABLES = [
     ("SITU_TIME_LIMIT", "the seconds for one execution of a module, rule set or query", "running.md#limits-on-modules-and-rules"),
     ("SITU_MEMORY_LIMIT", "the megabytes for a run", "running.md#limits-on-modules-and-rules"),
-    ("SITU_QUERY_SECONDS", "the seconds for one query", "data.md#limits"),
+    ("SITU_QUERY_SECONDS", "the seconds for one query", "databases.md#limits"),
     ("CC", "the compiler of modules", "modules.md"),
     ("XDG_CACHE_HOME", "where compiled code is kept", "modules.md"),
+    ("XDG_STATE_HOME", "where the record of trusted modules is kept", "modules.md#trust"),
     ("NO_COLOR", "turns colour off", ""),
 ]
 STREAMS = "Results go to standard output, and messages to standard error."

@@ -6,8 +6,11 @@ about: >
 time: {start: 2030-01-01, end: 2060-01-01}
 include: [nature.yaml, mine.yaml, smelter.yaml, situ:cost]
 sources: {permits: permits.sqlite}
+substances: {file: substances.csv, name: name}
 
 resources:
+  background: {over: substance, unit: mg/L}
+  settling: {over: substance, unit: 1/yr}
   closure: 2050-01-01
   operating: {values: flag, formula: time < closure}
   discount_rate: 4 %
@@ -23,10 +26,10 @@ objects:
           running: {formula: 0.08 EUR/m3 * lake.outlets.intake.flow + 0.1 EUR/m3 * pond.outlets.reclaim.flow}
       treatment:
         type: cost
-        resources: {capital: {is: plant.price}, running: {formula: 0.45 EUR/m3 * plant.treated}}
+        resources: {capital: {is: plant.price}, running: {formula: 0.45 EUR/m3 * plant.treated + plant.outlay}}
       cover:
         type: cost
-        resources: {capital: {value: tailings.price * tailings.area}, paid_on: {is: closure}}
+        resources: {capital: {value: tailings.price * area(tailings)}, paid_on: {is: closure}}
       gas:
         type: cost
         resources: {capital: {is: smelter.price}, running: {formula: 40 EUR/t * smelter.captured}}
@@ -49,6 +52,5 @@ criteria:
     limit: 24 h/yr
     better: lower
 
-record: [spent, weather.precipitation, weather.temperature, weather.snow, "*.volume", "*.mass", "*.nickel", "*.flow",
-         river.outflow, "*.spill", "*.regime", "*.ceiling", "*.availability", plant.sludge, "*.sulphur_dioxide",
-         "*.present_value"]
+record: [spent, weather.precipitation, weather.temperature, weather.snow, "*.volume", "*.mass[ni]", "*.nickel", lake.concentration, "*.flow",
+         river.outflow, "*.spill", "*.regime", "*.ceiling", "*.availability", "plant.sludge[ni]", "*.sulphur_dioxide", "*.present_value"]

@@ -23,19 +23,15 @@ objects:
 
   uplands:
     type: catchment
+    flows_to: river
     geometry: {file: map.geojson, where: {name: uplands}}
-    resources: {area: {value: area()}, x1: 200, x3: 120, x4: 2.5, concentration: 1.5 ug/L}
+    resources: {area: {value: area()}, x1: 200, x3: 120, x4: 2.5, concentration: {value: background}}
 
   river:
     type: reach
+    flows_to: lake
     geometry: {file: map.geojson, where: {name: river}}
-    resources:
-      travel_time: 18 h
-      initial_flow: 1.5
-      inflow: {formula: uplands.outflow + plant.outflow + pond.seepage + pond.spill + pit.spill}
-      inflow_load:
-        formula: uplands.outflow_load + plant.outflow_load + pond.seepage_load + pond.spill_load + pit.spill_load
-      nickel: {unit: ug/L, every: 1mo, initial: 0, formula: mean(concentration)}
+    resources: {travel_time: 18 h, initial_flow: 1.5, nickel: {unit: ug/L, every: 1mo, initial: 0, formula: "mean(concentration[ni])"}}
 
   lake:
     type: tank
@@ -44,12 +40,11 @@ objects:
       surface: {value: area()}
       capacity: {value: surface * 7 m}
       volume: {initial: capacity}
-      mass: {initial: capacity * 1.5 ug/L}
-      decay_rate: {value: 0.3 / 1 yr, about: Nickel settles with the silt.}
-      fallout: {unit: kg/d, formula: mean(air.deposition) * surface}
-      inflow: {is: river.outflow}
-      inflow_load: {formula: river.outflow_load + fallout}
-      nickel: {unit: ug/L, every: 1mo, formula: mean(concentration), about: The mean of the month before.}
+      mass: {initial: capacity * background}
+      decay_rate: {value: settling * 3 / 8}
+      fallout: {unit: kg/d, formula: mean(air.deposition) * surface, about: Nickel from the smelter.}
+      inflow_load: {formula: {ni: fallout, cu: 0.6 * fallout, else: 0}}
+      nickel: {unit: ug/L, every: 1mo, formula: "mean(concentration[ni])", about: The mean of the month before.}
     objects:
       air:
         type: receptor
@@ -58,7 +53,7 @@ objects:
       outlets:
         objects:
           waterworks: {type: outlet, resources: {priority: 1, demand: {value: "250 L/person/d * sum(towns, people)"}}}
-          intake: {type: outlet, resources: {demand: {is: concentrator.fresh_water}}}
+          intake: {type: outlet, flows_to: concentrator, resources: {demand: {formula: concentrator.water - pond.outlets.reclaim.flow}}}
 
   towns:
     each:

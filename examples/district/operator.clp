@@ -21,7 +21,7 @@
   (declare (salience -10))
   (limit ?limit)
   (not (regime ?))
-  (test (> (value "mean(lake.concentration, 30d) as ug/L") ?limit))
+  (test (> (value "mean(lake.concentration[ni], 30d) as ug/L") ?limit))
   =>
   (assert (regime restricted) (discharge 0.05)))
 

@@ -12,16 +12,9 @@
   (capacity ?capacity)
   (spacing ?spacing)
   =>
-  (assert (yield (/ ?capacity (+ 1 (* 0.2 (length$ (within wells ?spacing))))))))
+  (assert (allowed (/ ?capacity (+ 1 (* 0.2 (length$ (within wells ?spacing))))))))
 
 (defrule keep-to-the-permit
-  (yield ?yield)
   (permitted ?most&~nil)
   =>
-  (assert (allowed (min ?yield ?most))))
-
-(defrule pump-freely
-  (yield ?yield)
-  (permitted nil)
-  =>
-  (assert (allowed ?yield)))
+  (at-most allowed ?most))

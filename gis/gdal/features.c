@@ -12,18 +12,8 @@ void RegisterOGRGeoJSON(void);
 void RegisterOGRGeoPackage(void);
 void RegisterOGRShape(void);
 
-enum { MOST_CELLS = 200000000, MOST_WKB_BYTES = 1 << 30, UTC_FLAG = 100 };
+enum { UTC_FLAG = 100 };
 #define DEGREES_AN_ARC_STEP 1.0
-
-const char *features_number_text(double number, bool single, char text[CELL_SIZE]) {
-    for (int digits = single ? 6 : 15; digits <= 17; digits++) {
-        g_snprintf(text, CELL_SIZE, "%.*g", digits, number);
-        double back = g_ascii_strtod(text, NULL);
-        if (single ? (float)back == (float)number : back == number)
-            break;
-    }
-    return isnan(number) ? "" : text;
-}
 
 static const char *date_text(OGRFeatureH feature, int field, bool with_time, char text[CELL_SIZE]) {
     int year = 0, month = 0, day = 0, hour = 0, minute = 0, zone = 0;
@@ -59,7 +49,8 @@ static const char *cell_text(OGRFeatureH feature, int field, char text[CELL_SIZE
 
 static bool add_text(LayerContent *content, GPtrArray *list, const char *text, char **why) {
     if (!g_utf8_validate(text, -1, NULL)) {
-        *why = g_strdup("its text is not UTF-8; name the encoding beside the file, such as 'encoding: CP1251'");
+        *why = g_strdup("its text is not UTF-8; name the encoding beside the file, such as 'encoding: CP1251' or "
+                        "'encoding: ISO-8859-1'");
         return false;
     }
     g_ptr_array_add(list, text[0] ? g_string_chunk_insert(content->texts, text) : "");
@@ -80,15 +71,6 @@ static void add_geometry(LayerContent *content, OGRGeometryH geometry) {
         OGR_G_ExportToIsoWkb(geometry, wkbNDR, content->wkb->data + start);
     }
     g_array_append_val(content->wkb_ends, content->wkb->len);
-}
-
-static bool has_room_for(const LayerContent *content, int64_t features, char **why) {
-    if (features <= LAYER_MOST_FEATURES && features * content->columns->len <= MOST_CELLS &&
-        content->wkb->len <= MOST_WKB_BYTES)
-        return true;
-    *why = g_strdup_printf("it is over the limit of %d features, %d attribute values or %d MiB of geometry",
-                           LAYER_MOST_FEATURES, MOST_CELLS, MOST_WKB_BYTES >> 20);
-    return false;
 }
 
 static bool add_fields(LayerContent *content, OGRFeatureH feature, char **why) {
@@ -127,7 +109,7 @@ static bool add_columns(LayerContent *content, OGRLayerH layer, char **why) {
     return !key[0] || OGR_FD_GetFieldIndex(definition, key) >= 0 || add_text(content, content->columns, key, why);
 }
 
-static const char *crs_text(OGRSpatialReferenceH crs, GStringChunk *texts) {
+const char *features_crs_text(OGRSpatialReferenceH crs, GStringChunk *texts) {
     /* A GeoPackage's ways of naming no CRS are an undefined geographic one and an undefined Cartesian one. */
     if (!crs || OSRIsLocal(crs) || (OSRGetName(crs) && g_ascii_strncasecmp(OSRGetName(crs), "Undefined", 9) == 0))
         return NULL;
@@ -151,31 +133,22 @@ static const char *unknown_crs_name(const LayerRequest *request, GStringChunk *t
     return g_string_chunk_insert(texts, valid);
 }
 
-/* GDAL keeps no text of a file that is one geometry, or one feature with no `type`. */
-static const char *json_of(OGRFeatureH feature, const LayerRequest *request) {
-    const char *json = OGR_F_GetNativeData(feature);
-    return json ? json : strchrnul(g_bytes_get_data(request->files[0].bytes, NULL), '{');
-}
-
 static bool read_layer(OGRLayerH layer, const LayerRequest *request, LayerContent *content, char **why) {
-    content->crs = crs_text(OGR_L_GetSpatialRef(layer), content->texts);
+    content->crs = features_crs_text(OGR_L_GetSpatialRef(layer), content->texts);
     bool is_default = g_strcmp0(content->crs, "EPSG:4326") == 0 || g_strcmp0(content->crs, "EPSG:4979") == 0;
     const char *unknown = is_default ? unknown_crs_name(request, content->texts) : NULL;
     content->crs = unknown ? unknown : content->crs;
-    g_autoptr(Properties) properties = is_geojson(request) ? properties_new(content) : NULL;
+    bool has_fields = !is_geojson(request);
     /* The count that a file states spares reading it, but may be too low. */
     int64_t stated = OGR_L_GetFeatureCount(layer, TRUE);
-    bool good = (properties || add_columns(content, layer, why)) && has_room_for(content, stated, why);
+    bool good = (!has_fields || add_columns(content, layer, why)) && features_have_room(content, stated, why);
     for (OGRFeatureH feature; good && (feature = OGR_L_GetNextFeature(layer));) {
         add_geometry(content, OGR_F_GetGeometryRef(feature));
-        good = (properties ? properties_add(properties, json_of(feature, request), why)
-                           : add_fields(content, feature, why)) &&
-               has_room_for(content, MAX(stated, content->wkb_ends->len), why);
+        good = (!has_fields || add_fields(content, feature, why)) &&
+               features_have_room(content, MAX(stated, content->wkb_ends->len), why);
         OGR_F_Destroy(feature);
     }
-    if (good && properties)
-        properties_lay_out(properties);
-    return good;
+    return good && (has_fields || properties_read(request->files[0].bytes, content, why));
 }
 
 static OGRLayerH choose_layer(GDALDatasetH dataset, const LayerRequest *request, char **why) {
@@ -206,6 +179,20 @@ static OGRLayerH choose_layer(GDALDatasetH dataset, const LayerRequest *request,
     return NULL;
 }
 
+/* GDAL takes this mark in a .dbf for ISO-8859-1, but programs write it over text in any code page. */
+static bool names_the_default_code_page(const LayerRequest *request) {
+    enum { MARK_AT = 29, DEFAULT_MARK = 0x57 };
+    bool marked = false;
+    for (const LayerFile *file = request->files; file < request->files + LAYER_MOST_FILES; file++) {
+        size_t size = 0;
+        const uint8_t *bytes = file->bytes ? g_bytes_get_data(file->bytes, &size) : NULL;
+        if (bytes && g_str_equal(file->extension, ".cpg"))
+            return false;
+        marked |= bytes && size > MARK_AT && g_str_equal(file->extension, ".dbf") && bytes[MARK_AT] == DEFAULT_MARK;
+    }
+    return marked;
+}
+
 static GDALDatasetH open_dataset(Visit *visit, const LayerRequest *request) {
     RegisterOGRGeoJSON();
     RegisterOGRGeoPackage();
@@ -214,9 +201,11 @@ static GDALDatasetH open_dataset(Visit *visit, const LayerRequest *request) {
     for (int i = 1; i < LAYER_MOST_FILES; i++)
         if (request->files[i].bytes)
             visit_lend(visit, request->files[i].extension, request->files[i].bytes);
-    /* A driver passes over an option marked @ that it does not know. */
-    g_autofree char *encoding = request->encoding ? g_strconcat("@ENCODING=", request->encoding, NULL) : NULL;
-    const char *const options[] = {"@NATIVE_DATA=YES", "@IMMUTABLE=YES", encoding, NULL};
+    /* A driver passes over an option marked @ that it does not know. An empty encoding leaves the text as it is. */
+    g_autofree char *encoding = request->encoding || names_the_default_code_page(request)
+                                    ? g_strconcat("@ENCODING=", request->encoding, NULL)
+                                    : NULL;
+    const char *const options[] = {"@IMMUTABLE=YES", encoding, NULL};
     return GDALOpenEx(path, GDAL_OF_VECTOR | GDAL_OF_READONLY, (const char *const[]){request->driver, NULL}, options,
                       NULL);
 }

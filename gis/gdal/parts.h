@@ -2,6 +2,8 @@
 #ifndef GIS_GDAL_PARTS_H
 #define GIS_GDAL_PARTS_H
 
+#include <ogr_srs_api.h>
+
 #include "gis/plugin.h"
 
 #pragma GCC visibility push(hidden)
@@ -9,21 +11,22 @@
 Projection *projection_new(const char *crs, char **why);
 void projection_free(Projection *projection);
 bool projection_apply(Projection *projection, bool to_lonlat, Position *position);
+bool projection_convert(Projection *from, const char *to, Position *position);
+bool projection_convert_back(Projection *to, const char *from, Position *position);
 bool features_read(const LayerRequest *request, LayerContent *content, char **why);
+
+/* A code or WKT, kept in `texts`; NULL if it is no crs of the Earth. */
+const char *features_crs_text(OGRSpatialReferenceH crs, GStringChunk *texts);
 
 enum { CELL_SIZE = 64 };
 /* The fewest digits that read back as the same number. */
 const char *features_number_text(double number, bool single, char text[CELL_SIZE]);
 
-/* Gathers the columns and cells of a GeoJSON layer. */
-typedef struct Properties Properties;
-Properties *properties_new(LayerContent *content);
-/* Takes the JSON of the next feature. */
-bool properties_add(Properties *properties, const char *feature, char **why);
-/* Fills the content's cells, after the last feature. */
-void properties_lay_out(Properties *properties);
-void properties_free(Properties *properties);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Properties, properties_free)
+/* Whether the content's columns and geometry, with this many features, are within the limits of a layer. */
+bool features_have_room(const LayerContent *content, int64_t features, char **why);
+
+/* Fills the columns and cells from a GeoJSON file, whose geometries the content has already. */
+bool properties_read(GBytes *file, LayerContent *content, char **why);
 
 /* While a visit lasts GDAL prints nothing and fetches nothing, and finds the files that it is lent in memory. No name
  * that a user wrote ever reaches it as a path. */

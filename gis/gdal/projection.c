@@ -7,7 +7,8 @@
 typedef struct {
     Projection facts;
     PJ_CONTEXT *context;
-    PJ *to_lonlat;
+    PJ *crs, *to_lonlat;
+    PJ *to_other; /* made on first use */
 } Projector;
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PJ, proj_destroy)
@@ -53,18 +54,26 @@ static void describe(Projector *projector, const PJ *crs) {
         projector->facts.epsg = (int)g_ascii_strtoll(proj_get_id_code(crs, 0), NULL, 10);
 }
 
+/* With longitude or easting first at both ends. NULL if there is none. */
+static PJ *find_operation(const Projector *projector, const char *to) {
+    PJ_CONTEXT *context = projector->context;
+    g_autoptr(PJ) target = parse_crs(context, to);
+    g_autoptr(PJ) operation =
+        target ? proj_create_crs_to_crs_from_pj(context, projector->crs, target, NULL, NULL) : NULL;
+    return operation ? proj_normalize_for_visualization(context, operation) : NULL;
+}
+
 /* NULL, or what is wrong with the crs. */
 static const char *set_up(Projector *projector, const char *text) {
     PJ_CONTEXT *context = projector->context;
-    g_autoptr(PJ) crs = parse_crs(context, text);
+    PJ *crs = projector->crs = parse_crs(context, text);
     if (!crs || !proj_is_crs(crs))
         return "is unknown; write a code such as EPSG:32636, or 'local' for plain metres";
     projector->facts.metres_per_unit = metres_per_unit(context, crs);
     if (projector->facts.metres_per_unit < 0)
         return "is neither a map projection nor longitude and latitude in degrees";
-    g_autoptr(PJ) lonlat = parse_crs(context, "EPSG:4326");
-    g_autoptr(PJ) operation = lonlat ? proj_create_crs_to_crs_from_pj(context, crs, lonlat, NULL, NULL) : NULL;
-    if (!operation || !(projector->to_lonlat = proj_normalize_for_visualization(context, operation)))
+    projector->to_lonlat = find_operation(projector, "EPSG:4326");
+    if (!projector->to_lonlat)
         return "cannot be converted to longitude and latitude";
     describe(projector, crs);
     return NULL;
@@ -88,17 +97,37 @@ Projection *projection_new(const char *crs, char **why) {
 void projection_free(Projection *projection) {
     Projector *projector = (Projector *)projection;
     g_free((char *)projection->definition);
+    proj_destroy(projector->to_other);
     proj_destroy(projector->to_lonlat);
+    proj_destroy(projector->crs);
     proj_context_destroy(projector->context);
     g_free(projector);
 }
 
-bool projection_apply(Projection *projection, bool to_lonlat, Position *position) {
-    PJ *operation = ((Projector *)projection)->to_lonlat;
+static bool apply(PJ *operation, PJ_DIRECTION direction, double most_y, Position *position) {
     proj_errno_reset(operation);
-    PJ_XY to = proj_trans(operation, to_lonlat ? PJ_FWD : PJ_INV, proj_coord(position->x, position->y, 0, HUGE_VAL)).xy;
-    if (!isfinite(to.x) || !isfinite(to.y) || (to_lonlat && fabs(to.y) > 90))
+    PJ_XY to = proj_trans(operation, direction, proj_coord(position->x, position->y, 0, HUGE_VAL)).xy;
+    if (!isfinite(to.x) || !isfinite(to.y) || fabs(to.y) > most_y)
         return false;
     *position = (Position){to.x, to.y};
     return true;
+}
+
+bool projection_apply(Projection *projection, bool to_lonlat, Position *position) {
+    PJ *operation = ((Projector *)projection)->to_lonlat;
+    return to_lonlat ? apply(operation, PJ_FWD, 90, position) : apply(operation, PJ_INV, INFINITY, position);
+}
+
+static bool convert(Projector *projector, const char *other, PJ_DIRECTION direction, Position *position) {
+    if (!projector->to_other)
+        projector->to_other = find_operation(projector, other);
+    return projector->to_other && apply(projector->to_other, direction, INFINITY, position);
+}
+
+bool projection_convert(Projection *from, const char *to, Position *position) {
+    return convert((Projector *)from, to, PJ_FWD, position);
+}
+
+bool projection_convert_back(Projection *to, const char *from, Position *position) {
+    return convert((Projector *)to, from, PJ_INV, position);
 }

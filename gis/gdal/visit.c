@@ -26,7 +26,7 @@ static CPLHTTPResult *refuse_fetch(const char *url G_GNUC_UNUSED, CSLConstList o
 }
 
 void visit_begin(Visit *visit) {
-    /* GDAL remembers what a zip file held by its name, so no name is used twice. */
+    /* GDAL's files in memory are shared by all threads, so no name is used twice. */
     g_autofree char *unique = g_uuid_string_random();
     *visit = (Visit){.stem = g_strconcat("/vsimem/", unique, NULL), .paths = g_ptr_array_new_with_free_func(g_free)};
     CPLPushErrorHandlerEx(keep_error, visit);

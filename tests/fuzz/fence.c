@@ -1,9 +1,9 @@
 /* The linker puts these in the place of the functions that reach outside the process (WRAPPED in fuzz.mk), so that no
  * input can open a file or a database, compile a module or start CLIPS or GDAL. */
 #include "base/compiler.h"
-#include "db/sources.h"
+#include "db/source/sources.h"
+#include "executors/rules/bind.h"
 #include "gis/plugin.h"
-#include "model/binding.h"
 
 #define INSTEAD_OF(function, substitute) __typeof__(function)(substitute) __asm__("__wrap_" #function)
 #define ORIGINAL(function, name) __typeof__(function)(name) __asm__("__real_" #function)

@@ -28,7 +28,7 @@ $(call objects,$(FUZZ_SOURCES)): $(BUILD)/%.o: %.c $(BUILD)/flags
 	@echo "compile $<" && mkdir -p $(@D)
 	@$(COMPILE) -c $< -o $@
 
-$(FUZZERS): $(BUILD)/%: $(call objects,tests/fuzz/%.c tests/fuzz/trial.c tests/fuzz/fence.c) $(BUILD)/libsitu.a
+$(FUZZERS): $(BUILD)/%: $(call objects,tests/fuzz/%.c tests/fuzz/trial.c tests/fuzz/fence.c) $(BUILD)/libsitu.a $(CLIPS_ARCHIVE)
 	@echo "link $@"
 	@$(LINK) -fsanitize=fuzzer $(WRAPPED:%=-Wl,--wrap=%) $^ $(LIBRARIES) -o $@
 

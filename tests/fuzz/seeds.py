@@ -24,6 +24,19 @@ TABLES = [
     "year,month,day,name,q\n2020,1,1,a,1\n2020,1,2,a,2\n", "x,q\n0,1\n2,3\n", 'name,to,q (cm),date\n"a b",c,3,\nc,,,1/13/2020\n',
     "2020-02-29T23:59:59.5+03:00", "0.5 yr",
 ]
+CELLS = [
+    "< 2", "2..5", "0.5 * crest..mark", "not low, high", "!= 3", "Nov..Feb, Jul", "true", ">= 2020-02-01", "1, 2..max(mark, 3 m)", "≤ 1,5",
+    "level * 1 m2/s", "level [cm]", "rule,level,out\ndry,< mark,0\n,>= mark,\n",
+]
+CF_TIMES = [
+    "days since 2020-02-28\nnoleap\n0 1 2 0 1 1 2 2 3", "hours since 1-1-1 00:00:0.0 -6:00\nstandard\n0 6 12",
+    "months since 2021-01\n360_day\n0.5 1.5 2.5", "seconds since 2021-02-28T23:59:59Z\nall_leap\n0 1 2 0 1 1 2 2 9e4",
+]
+QUERIES = [
+    "SELECT ni FROM s WHERE s.taken <= :time AND depth = :depth ORDER BY taken DESC LIMIT 1",
+    "SELECT $2 / 2, 'a''b' FROM s WHERE \"day\" BETWEEN date($1, '-1 day') AND $1 OR day NOT IN ($1, $3) -- c",
+    "{a: 'postgresql://me:pw@h?password=x', b: \"c\"} /* PGPASSWORD=y */ ; me:pw@h",
+]
 
 
 def case_files() -> Iterator[dict[str, str]]:
@@ -49,4 +62,7 @@ corpus = Path(sys.argv[1])
 write(corpus / "model", list(models()))
 write(corpus / "formula", [chr(variant) + text for text in FORMULAS for variant in range(VARIANTS)])
 write(corpus / "table", [chr(variant) + text for text in TABLES for variant in range(VARIANTS)])
+write(corpus / "decision", [chr(variant) + text for text in CELLS for variant in range(VARIANTS)])
+write(corpus / "cf_time", CF_TIMES)
+write(corpus / "query", QUERIES)
 write(corpus / "snapshot", [])

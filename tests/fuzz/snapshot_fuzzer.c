@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernel/records.h"
+#include "engine/register_run.h"
+#include "kernel/snapshot/records.h"
 #include "tests/fuzz/trial.h"
-#include "workbench/describe.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed);

@@ -1,8 +1,10 @@
 /* The first byte chooses how a model reads a table, and the rest is the table. Its first line is also read as a date
- * and as a duration. */
+ * and as a duration, and the whole as the extract that a store keeps. */
 #include <string.h>
 
-#include "db/stamp.h"
+#include "tables/extract.h"
+#include "tables/stamp.h"
+#include "tables/zones.h"
 #include "tests/fuzz/trial.h"
 
 #define SERIES(keys) "resources: {q: {unit: mm/d, " keys "}, m: {unit: mm/d, formula: 'mean(q, 2d)'}}"
@@ -15,6 +17,9 @@ static const char *const readers[] = {
     SERIES("data: {file: t.csv, column: q, zone: Europe/Oslo, decimal: ',', encoding: latin1}, valid: 1d"),
     SERIES("data: {file: t.csv, column: q, time: [year, month, day], where: {name: a}}"),
     SERIES("data: {file: t.csv, column: q, time: date, format: '%d.%m.%y %H:%M'}"),
+    SERIES("data: {file: t.csv, column: q, format: '%d%b%y %H%M %Z', shift: 1yr}"),
+    SERIES("data: {file: t.csv, column: 2, heading: false, separator: space, skip: [Total]}"),
+    SERIES("data: {file: t.csv, column: q, heading: 2, as_written: true}"),
     "tables: {f: {file: t.csv, x: x as m, y: q as m2}}\nresources: {a: {unit: m2, formula: f(1 m)}}",
     "objects: {o: {each: {file: t.csv, name: name, flows_to: to, type: {resources: {q: 1 m, date: 2020-01-01}}}}}",
 };
@@ -34,6 +39,8 @@ static void read_line(const char *line) {
     }
     Stamp stamp;
     stamp_parse(line, MONTH_FIRST, &stamp);
+    if (g_utf8_validate(line, -1, NULL))
+        g_free(zones_in_heading(line));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -42,6 +49,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autofree char *line = g_strndup((const char *)data + 1, size - 1);
     line[strcspn(line, "\n")] = '\0';
     read_line(line);
+    g_autoptr(GBytes) bytes = g_bytes_new_static(data + 1, size - 1);
+    extract_free(extract_read(bytes, "t.csv"));
     g_autofree char *model = g_strconcat("situ: 1\ntime: {start: 2020-01-01, end: 2020-01-05}\n",
                                          readers[data[0] % G_N_ELEMENTS(readers)], NULL);
     Trial trial = trial_begin();

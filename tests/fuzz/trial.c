@@ -4,7 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernel/snapshot.h"
+#include "engine/executor_types.h"
+#include "kernel/snapshot/snapshot.h"
+#include "model/load.h"
+#include "model/workspace.h"
 
 enum { INSTANTS = 12 };
 
@@ -19,11 +22,12 @@ void trial_add_file(Trial *trial, const char *name, const void *bytes, size_t si
 }
 
 void trial_load(Trial *trial) {
-    trial->model = model_load(&(LoadOptions){.file = "model.yaml"}, trial->archive, trial->diagnostics);
+    trial->model = model_load(&(LoadOptions){.file = "model.yaml"}, EXECUTOR_TYPES, trial->archive, trial->diagnostics);
     g_free(diagnostics_render(trial->diagnostics, false));
 }
 
 void trial_free(Trial *trial) {
+    g_clear_pointer(&trial->workspace, workspace_give_back);
     model_free(trial->model);
     diagnostics_free(trial->diagnostics);
     archive_free(trial->archive);
@@ -32,14 +36,17 @@ void trial_free(Trial *trial) {
 Run *trial_new_run(Trial *trial, Shortcuts *shortcuts, void (*settled)(void *, Time, const Row *, size_t),
                    void *context) {
     const Plan *plan = &trial->model->plan;
-    RunHost host = {context, settled, .beacon = &trial->beacon};
-    return run_new(plan, &(RunOptions){.seed = plan->seed, .shortcuts = shortcuts, .host = host});
+    RunHost host = {context, settled, .monitor = &trial->monitor};
+    if (!trial->workspace)
+        trial->workspace = workspace_take(trial->model);
+    return run_new(
+        plan, &(RunOptions){.seed = plan->seed, .shortcuts = shortcuts, .host = host, .workspace = trial->workspace});
 }
 
 RunStatus trial_advance(Trial *trial, Run *run, int instants) {
     RunStatus status = RUN_REACHED;
     for (int i = 0; i < instants && status == RUN_REACHED; i++) {
-        trial->beacon.attention = 1; /* so that it only finds the next instant */
+        trial->monitor.attention = 1; /* so that it only finds the next instant */
         status = run_advance(run, TIME_NEVER);
         if (status == RUN_YIELDED)
             status = run_advance(run, run_time(run) + 1);

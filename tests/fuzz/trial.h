@@ -10,8 +10,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 typedef struct {
     Archive *archive;
     Diagnostics *diagnostics;
-    Model *model; /* NULL after errors */
-    Beacon beacon;
+    Workspace *workspace; /* or NULL */
+    Model *model;         /* NULL after errors */
+    RunMonitor monitor;
 } Trial;
 
 Trial trial_begin(void);

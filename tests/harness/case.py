@@ -2,7 +2,7 @@
 
 In the script:
   # text      a comment
-  $ command   run by bash in a fresh folder, with `situ` and `same-series` on PATH and $ROOT at the project's root
+  $ command   run by bash in a fresh folder, with `situ`, `same-series` and `within` on PATH and $ROOT at the project's root
   ? N         the exit status of that command (default 0)
   ! text      its standard error must contain this text
   ~ 1e-6      the relative tolerance for its numbers (default 1e-9)
@@ -96,7 +96,8 @@ def run_case(case: Path, situ: Path, env: Environment) -> Outcome:
         folder.mkdir()
         tools.mkdir()
         (tools / "situ").symlink_to(situ)
-        (tools / "same-series").symlink_to(ROOT / "tests/same-series")
+        for tool in "same-series", "within":
+            (tools / tool).symlink_to(ROOT / "tests" / tool)
         for name, text in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text, encoding="utf-8")

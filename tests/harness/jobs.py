@@ -49,6 +49,7 @@ def run_job(job: Job, cache: str) -> tuple[Job, Outcome, float]:
             **postgresql.environment_without_server(),
             "PGPORT": str(port),  # two pg_virtualenvs would otherwise pick the same one
             "XDG_CACHE_HOME": cache,
+            "XDG_STATE_HOME": f"{cache}/state",
             "ASAN_OPTIONS": f"{ASAN_OPTIONS}:log_path={reports}/report",
             "UBSAN_OPTIONS": "print_stacktrace=1:exitcode=99",
         })

@@ -25,12 +25,20 @@ def run_unit_test(program: Path, server: Environment, env: Environment) -> Outco
 
 
 def find_unit_tests(build: Path, server: Environment, label: str) -> list[Job]:
-    return [Job(f"unit/{source.stem}{label}", partial(run_unit_test, build / "tests/unit" / source.stem, server))
-            for source in sorted(ROOT.glob("tests/unit/*_test.c"))]
+    names = [f"{folder}/{source.stem}" for folder in ("unit", "api") for source in sorted(ROOT.glob(f"tests/{folder}/*_test.c"))]
+    return [Job(name + label, partial(run_unit_test, build / "tests" / name, server)) for name in names]
+
+
+def thread_test(build: Path, server: Environment) -> Job:
+    """A race makes the program fail. GLib's own allocator would hand memory from one thread to another unseen."""
+    settings = {"TSAN_OPTIONS": "suppressions=tests/api/threads.supp", "G_SLICE": "always-malloc"}
+    return Job("api/threads_test (ThreadSanitizer)", partial(run_unit_test, build / "tests/api/threads_test", server | settings))
 
 
 def run_script(script: Path, situ: Path, env: Environment) -> Outcome:
-    done = run_command([sys.executable, str(script)], env | {"SITU": str(situ)}, SECONDS_PER_PROGRAM)
+    """A script that needs Debian's Python, for its packages, is executable and names it in its first line."""
+    python = [] if script.read_text(encoding="utf-8").startswith("#!/usr/bin/python3\n") else [sys.executable]
+    done = run_command([*python, str(script)], env | {"SITU": str(situ)}, SECONDS_PER_PROGRAM)
     if done.returncode:
         return Outcome(failed=1, why=f"exit status {done.returncode}\n{done.stdout[-2000:]}{done.stderr[-4000:]}")
     return Outcome(passed=1)

@@ -2,6 +2,7 @@
 
 usage: SITU=PROGRAM limits_test.py [--costly | NAME...]
 """
+import importlib
 import os
 import resource
 import subprocess
@@ -13,13 +14,12 @@ from pathlib import Path
 TESTS = Path(__file__).resolve().parents[1]
 sys.path += [str(TESTS), str(TESTS / "report")]
 
-import of_data
-import of_executors
-import of_maps
-import of_models
-import of_reports
-import of_waiting
-from trial import ATTEMPT, GIB, LIMITS, set_variables
+from trial import ATTEMPT, GIB, LIMITS, set_variables  # noqa: E402
+
+# Each module adds its trials to LIMITS as it is imported.
+for subject in ("analyses", "arrays", "data", "decisions", "executors", "exports", "library", "maps", "models", "rasters", "reports",
+                "solvers", "waiting"):
+    importlib.import_module(f"of_{subject}")
 
 SITU = os.environ["SITU"] = os.path.abspath(os.environ["SITU"])
 
@@ -28,7 +28,7 @@ def attempt(limit, size):
     memory, seconds = (12 * GIB, 300) if limit.costly else (2 * GIB, 20)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, ATTEMPT:
         os.chdir(scratch)
-        set_variables(XDG_CACHE_HOME=scratch, SITU_MEMORY_LIMIT="0")
+        set_variables(XDG_CACHE_HOME=scratch, XDG_STATE_HOME=scratch, SITU_MEMORY_LIMIT="0")
         command = ["timeout", "-k", "2", str(seconds), SITU, *limit.make(size)]
         started = time.monotonic()
         done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,

@@ -3,7 +3,7 @@ import os
 
 from trial import GIB, MIB, limit, model, padded, series, set_variables, stored, write
 
-ANSWER = "(defrule answer => (assert (y 1.0)))\n"
+ANSWER = "(defrule answer => (assert (y (abs 1.0))))\n"  # computed, so that any pattern of y may match
 
 
 def rules(text: str) -> list[str]:

@@ -53,6 +53,13 @@ def layer_geometry_mebibytes(n: int) -> list[str]:
     return repeat_last_feature(n + 1)
 
 
+@limit(1_000_000, "limit of 1000000 vertices", status=2, costly=True)
+def computed_vertices(n: int) -> list[str]:
+    write("x.geojson", '{"type": "MultiPoint", "coordinates": [' + series("[@, 0]", n) + "]}")
+    return model("crs: local\ngeometry: {file: x.geojson, crs: local}\n"
+                 "resources: {x: {values: geometry, value: 'union(self, point(1, 0))'}}")
+
+
 def geojson(text: str) -> list[str]:
     write("x.geojson", text)
     return model("geometry: {file: x.geojson}")

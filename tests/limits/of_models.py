@@ -52,6 +52,13 @@ def alternatives(n: int) -> list[str]:
     return ["check", "model.yaml"]
 
 
+@limit(256, "more than 256 structures")
+def structures(n: int) -> list[str]:
+    model(f"resources: {{x: {{values: [{series('c@', n)}], value: c1}}}}\n"
+          f"objects: {{a: {{chosen_by: x, one_of: {{{series('c@: {}', n)}}}}}}}")
+    return ["check", "model.yaml"]
+
+
 @limit(10_000_000, "limit of 10000000 resources", by=2000, costly=True)
 def resources(n: int) -> list[str]:
     return model(f"objects: {{a: {{each: {{count: {n // 1000}, type: {{resources: {{{series('r@: 1', 999)}}}}}}}}}}}")
@@ -105,6 +112,11 @@ def function_arguments(n: int) -> list[str]:
 @limit(4000, "4096", by=97)
 def process_values(n: int) -> list[str]:
     return model(f"resources: {{{series('r@: {}', n)}}}\nprocesses: {{p: {{formulas: {{{series('r@: day()', n)}}}}}}}")
+
+
+@limit(1000, "from 1 to 1000")
+def stages_of_a_delay(n: int) -> list[str]:
+    return formula(f"delay(x, 2 d, {n})")
 
 
 @limit(10_000_000, "from 1 to 10000000")
@@ -167,6 +179,19 @@ def situations(n: int) -> list[str]:
 def study_runs(n: int) -> list[str]:
     model("one_of: {a: {}, b: {}}" + CRITERION)
     return ["compare", "model.yaml", "--replicates", str(n // 2)]
+
+
+@limit(1_000_000, "more than 1000000 periods")
+def criterion_periods(n: int) -> list[str]:
+    model("criteria: {c: {value: 1, per: 1s}}", f"situ: 1\ntime: {{start: 2020-01-01, end: 2020-01-01 + {n} s}}\n")
+    return ["compare", "model.yaml"]
+
+
+@limit(1000, "at most 1000 constants", costly=True)
+def correlated_constants(n: int) -> list[str]:
+    pairs = ", ".join(f"[c{number - 1}, c{number}, 0.3]" for number in range(1, n))
+    constants = ", ".join(f"c{number}: {{value: exponential(1)}}" for number in range(n))
+    return model(f"resources: {{{constants}}}\ncorrelations: [{pairs}]")
 
 
 @limit(1024, "1024", costly=True)

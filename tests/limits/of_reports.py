@@ -127,3 +127,43 @@ def rows_of_a_chart(n: int) -> list[str]:
 def rows_of_a_hundred_charts(n: int) -> list[str]:
     """These fill the page's 8 MB."""
     return noise(100, n)
+
+
+def observed(count: int, rows: int) -> list[str]:
+    write("seen.csv", "time,x\n" + "".join(f"{1577836800 + i},{i % 7}\n" for i in range(rows)))
+    observations = series("o@: {of: x, data: {file: seen.csv, column: x, format: '%s'}}", count)
+    return report(f"resources: {{x: {{formula: day()}}}}\nobservations: {{{observations}}}")
+
+
+@limit(500, "the first 500 observations of 501", status=0, result=page_text, costly=True)
+def scores_on_a_page(n: int) -> list[str]:
+    return observed(n, 2)
+
+
+@limit(24, "the charts of 24 observations", status=0, result=page_text, costly=True)
+def observations_in_charts(n: int) -> list[str]:
+    return observed(n, 2)
+
+
+@limit(20_000, "of 20001 rows", status=0, result=page_text, costly=True)
+def rows_of_an_observation(n: int) -> list[str]:
+    return observed(1, n)
+
+
+@limit(40, "the first 40 distributions of 41", status=0, result=page_text, costly=True)
+def distributions_on_a_page(n: int) -> list[str]:
+    model(f"resources: {{x: 'normal(0, 1)'}}\ncriteria: {{{series('c@: {value: x}', n)}}}")
+    return ["report", stored(["compare", "model.yaml", "--replicates", "3"]), "-o", "page.html"]
+
+
+@limit(10_000, "no room for 2 more figures", status=0, result=page_text, costly=True)
+def figures_of_an_analysis(n: int) -> list[str]:
+    """Each criterion has two."""
+    model(f"resources: {{x: 'normal(0, 1)'}}\ncriteria: {{{series('c@: {value: x}', n)}}}")
+    return ["report", stored(["sensitivity", "model.yaml", "--method", "morris"]), "-o", "page.html"]
+
+
+@limit(200, "firings in the first 200 rule sets", status=0, result=page_text, costly=True)
+def processes_with_timed_firings(n: int) -> list[str]:
+    write("give.clp", "(defrule give => (assert (x 1.0)))")
+    return children(n, "resources: {x: {rules: give.clp}}")

@@ -1,4 +1,4 @@
-"""The limits on time in docs/running.md, data.md and store.md, at their defaults. Each size is a delay in seconds."""
+"""The limits on time in docs/running.md, databases.md and store.md, at their defaults. Each size is a delay in seconds."""
 import os
 import select
 import socket

@@ -1,5 +1,7 @@
 """Installed by `make install` and from the .deb, out of a clone that is then deleted, Situ works for a plain user."""
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import tempfile
@@ -24,6 +26,14 @@ processes:
     inputs: [level, start_above, stop_below, was_running, capacity]
     outputs: [running, pumped]
 """
+FROM_PYTHON = """\
+import sys
+import situ
+pump = situ.load("shipped.yaml", parameters=["capacity"]).run(set={"capacity": "0.04 m3/s"})["pumped"]
+print(pump.tolist(), pump.attrs["unit"], situ.open("complex.gpkg")["villages.Lakeside.people"].iloc[0])
+mapped = situ.load(sys.argv[1])
+print(mapped.run(until=mapped.start).read("villages.Lakeside.people"))
+"""
 
 
 def run(*command, **options):
@@ -43,7 +53,8 @@ def install(top):
     (package,) = clone.glob("build/situ_*.deb")
     run("dpkg-deb", "--extract", package, top / "unpacked")
     needs = {need.split()[0] for need in run("dpkg-deb", "--field", package, "Depends").split(",")}
-    assert needs >= {"gcc", "libc6-dev", "libclips", "libpq5"} and any(need.startswith("libgdal") for need in needs), needs
+    assert needs >= {"gcc", "libc6-dev", "libclips", "libpq5", "python3-cffi", "python3-pandas"}, needs
+    assert any(need.startswith("libgdal") for need in needs), needs
     shutil.rmtree(origin)
     shutil.rmtree(clone)
 
@@ -62,6 +73,18 @@ def try_out(prefix, home):
     assert list(home.glob(".cache/situ/*/*.so"))
     as_user("./situ", "run", "shipped.yaml")
     assert ",pumped,25," in as_user("./situ", "export", "shipped.gpkg")
+    # Debian's Python looks in this folder under /usr, and it is where the package goes under a prefix that Python does not know.
+    assert as_user("env", f"PYTHONPATH={prefix}/lib/python3/dist-packages", "/usr/bin/python3", "-c", FROM_PYTHON,
+                   prefix / "share/situ/examples/complex/model.yaml") == "[40.0] L/s 800.0\n800.0\n"
+    for name, text in re.findall(r"```\w+\n(?://|#) (\S+)\n(.*?)```", (prefix / "share/doc/situ/docs/c-api.md").read_text(encoding="utf-8"), re.S):
+        (home / name).write_text(text)
+    flags = run("pkg-config", f"--define-variable=prefix={prefix}", "--cflags", "--libs", "libsitu",
+                env={**os.environ, "PKG_CONFIG_PATH": str(prefix / "share/pkgconfig")})
+    as_user("cc", "sizes.c", *shlex.split(flags), "-o", "sizes")
+    assert "3 km2: 3000 m3 after a day" in as_user("./sizes")
+    notices = (prefix / "share/doc/situ/copyright").read_text(encoding="utf-8")
+    for holder in "Agafonkin", "Vanderkam", "Pettitt", "Lodash", "D. E. Shaw":
+        assert holder in notices, holder
     for name in "include/situ/module.h", "share/man/man1/situ.1", "share/bash-completion/completions/situ", "share/doc/situ/docs/report.png":
         assert (prefix / name).is_file() or (prefix / f"{name}.gz").is_file(), name
 

@@ -27,7 +27,7 @@ with tempfile.TemporaryDirectory() as scratch:
 assert output("groff", "-man", "-ww", "-z", ROOT / "packaging/situ.1") == ""
 man = output("groff", "-man", "-Tascii", "-P-cbou", ROOT / "packaging/situ.1")
 listing = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
-commands = set(re.findall(r"X\((\w+)\)", (ROOT / "workbench/main.c").read_text()))
+commands = set(re.findall(r"X\((\w+)\)", (ROOT / "workbench/cli/main.c").read_text()))
 assert completions("") == commands | {"--help", "--version"}
 for command in commands:
     flags = set(re.findall(r"--[\w-]+", output(SITU, command, "--help").split("\n\n")[2]))

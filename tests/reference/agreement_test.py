@@ -22,6 +22,11 @@ def assert_same(got, expected, context):
         assert one == other, f"{one!r}, not {other!r}, with {context}"
 
 
+def rows(folder):
+    """Without those of the resources that the interpreter does not know, whose names have capitals."""
+    return [row for row in situ(folder, "export", "m.gpkg").stdout.splitlines()[1:] if row.split(",")[1].islower()]
+
+
 def rows_across_an_edit(folder, time):
     """A resource that nothing reads is added in mid-run. It comes first, and so renumbers all the others."""
     situ(folder, "run", "m.yaml", "--until", time)
@@ -29,7 +34,7 @@ def rows_across_an_edit(folder, time):
     path.write_text(path.read_text().replace("resources:\n", "resources:\n  Added: 1\n"))
     done = situ(folder, "resume", "m.gpkg", "--model", "m.yaml")
     assert done.returncode == 0, done.stderr
-    return [row for row in situ(folder, "export", "m.gpkg").stdout.splitlines()[1:] if ",Added," not in row]
+    return rows(folder)
 
 
 def compare(seed, folder):
@@ -45,13 +50,13 @@ def compare(seed, folder):
     for name, text in model.files().items():
         Path(folder, name).write_text(text)
     # A traced run takes none of the kernel's shortcuts, so most are not traced.
-    traced = seed % 4 == 0
+    traced = seed % 4 == 0 and not model.carried
     done = situ(folder, "run", "m.yaml", *["--trace"] * traced)
     context = f"seed {seed}:\n{model.files()['m.yaml']}"
     assert done.returncode == status, f"{done.stderr}\nnot status {status}, with {context}"
-    assert_same(situ(folder, "export", "m.gpkg").stdout.splitlines()[1:], list(interpreter.rows()), context)
+    assert_same(rows(folder), list(interpreter.rows()), context)
     if traced:
-        got, expected = ([line for line in trace if line < stamp(interpreter.now)]
+        got, expected = ([line for line in trace if line < stamp(interpreter.now) and not line.endswith(" change")]
                          for trace in (done.stdout.splitlines(), interpreter.trace))
         assert_same(got, expected, context)
     elif status == 0:

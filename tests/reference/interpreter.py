@@ -8,6 +8,7 @@ from typing import TypeVar
 from models import END, NEVER, PAST, STEP, WINDOWS, Model, Process, Term, stamp
 
 MOST_STEPS_AT_ONCE = 1000
+HELD = WINDOWS + ("prev", "dt", "elapsed")  # in a rate, from one tick to the next
 
 T = TypeVar("T")
 Turn = tuple[int | str, ...]
@@ -79,7 +80,10 @@ class Interpreter:
         self.now = self.counter = self.shared_writes = self.steps = 0
         self.stopping = False
         self.last_run: dict[str, int] = {}
-        self.gains: Values = {}
+        self.gains: Values = {}  # by stock, since its last tick
+        self.rates: Values = {}
+        self.held: dict[int, int] = {}  # by a term's id
+        self.changed: set[str] = set()
         self.trace: list[str] = []
         self.active: list[str] = []
         self.due: list[str] = []
@@ -123,6 +127,7 @@ class Interpreter:
         return self.conditions[-1]
 
     def call_tests(self, name: str) -> None:
+        self.changed.add(name)
         for condition in self.conditions:
             condition.called |= name in condition.watched
 
@@ -185,6 +190,8 @@ class Interpreter:
         return known(self.present(term.name))
 
     def value(self, term: Term, process: str, initiator: Initiator | None, new: Values) -> int:
+        if id(term) in self.held:
+            return self.held[id(term)]
         parts = [self.value(part, process, initiator, new) for part in term.parts]
         if term.kind in WINDOWS:
             return math.floor(self.window(term, process) * 5 + Fraction("0.00137"))
@@ -247,11 +254,16 @@ class Interpreter:
     def activate(self, name: str, cause: str) -> None:
         process = self.processes[name]
         formulas = {"rate": known(process.term)} if name in self.resources else process.steps[0].formulas
+        to_hold = [term for term in known(process.term).walk() if term.kind in HELD] if name in self.resources else []
+        for term in to_hold:
+            self.held.pop(id(term), None)
         new = self.evaluate_once(formulas, name)
+        self.held |= {id(term): self.value(term, name, None, {}) for term in to_hold}
         if name in self.resources:
-            self.gains[name] = new.pop("rate") * self.value(Term("dt"), name, None, {})
+            self.rates[name] = new.pop("rate")
         if name in self.whens:
             self.whens[name].called = False
+            self.changed |= new.keys()
         self.write(name, new, cause)
         self.last_run[name] = self.now
         if process.trigger == "wait" and name in self.due:
@@ -325,6 +337,7 @@ class Interpreter:
                 self.activate(name, "clock")
 
     def open_instant(self) -> None:
+        self.changed = {name for name, writes in self.history.items() if writes and writes[-1].lapse == self.now}
         self.steps, self.due = 0, [name for name, hour in self.next.items() if hour == self.now]
         for name in self.due:
             process = self.processes[name]
@@ -332,7 +345,7 @@ class Interpreter:
             if process.trigger != "wait":
                 self.next[name] = next_tick(process, self.now + 1)
             if name in self.resources:
-                self.put(name, known(self.present(name)) + self.gains.get(name, 0), NEVER)
+                self.put(name, known(self.present(name)) + self.gains.pop(name, 0), NEVER)
             self.call_tests(next((output for output in process.steps[0].formulas
                                   if self.resources[output].kind == "timed"), name))
         for name, resource in self.resources.items():
@@ -356,6 +369,32 @@ class Interpreter:
             if self.present(name) is None and not first_lies_ahead:
                 self.make_ready(name)
 
+    def lag_changes(self, term: Term) -> bool:
+        then, writes = self.now - term.size, [write for write in self.history[term.name] if write.hour < self.now]
+        in_force = [write for write in writes if write.hour <= then]
+        return bool(in_force) and then in (in_force[-1].hour, in_force[-1].lapse)
+
+    def has_changed(self, whole: Term) -> bool:
+        for term in whole.walk():
+            if term.kind == "now" and self.resources[term.name].valid == 0:
+                if any(self.has_changed(other) for name in self.producers[term.name]
+                       for other in self.processes[name].terms()):
+                    return True
+            elif self.lag_changes(term) if term.kind == "ago" else term.kind in ("now", "prev") and term.name in self.changed:
+                return True
+        return False
+
+    def follow_rates(self) -> None:
+        for name in self.rates:
+            rate = known(self.processes[name].term)
+            if not self.has_changed(rate):
+                continue
+            for term in rate.walk():
+                if term.kind == "prev" and self.history[term.name] and self.history[term.name][-1].hour == self.now:
+                    del self.held[id(term)]
+                    self.held[id(term)] = self.value(term, name, None, {})
+            self.rates[name] = self.evaluate_once({"rate": rate}, name)["rate"]
+
     def run(self) -> None:
         """Leaves `now` at the first hour that is not done."""
         while self.now < END and not self.stopping:
@@ -363,6 +402,8 @@ class Interpreter:
             self.serve()
             self.keep_up()
             self.serve()
+            self.follow_rates()
+            self.gains = {name: self.gains.get(name, 0) + rate for name, rate in self.rates.items()}
             self.now += 1
         if not self.stopping:
             for name, gain in self.gains.items():

@@ -94,6 +94,13 @@ class Model:
         for _ in range(chance.randint(1, 3) if self.shared else 0):
             chance.choice(adders)(len(self.names), [chance.choice(self.shared)])
         self.stop = Term("above", size=5, parts=[Term("now", chance.choice(self.names))]) if self.odds(0.1) else None
+        self.carried = [name for name in self.names if name in self.processes and self.may_be_carried(name)]
+
+    def may_be_carried(self, stock: str) -> bool:
+        """Whether the rate can stand in a formula with no trigger, which must make no difference to anything else."""
+        kinds = ("stock", "shared") if self.shared else ("stock", "timed", "data", "when")
+        return all(term.kind in ("sum", "number") or (term.kind == "now" and self.resources[term.name].kind in kinds)
+                   for term in self.processes[stock].terms()[0].walk())
 
     def odds(self, probability: float) -> bool:
         return self.chance.random() < probability
@@ -195,7 +202,8 @@ class Model:
         return {"initial": resource.initial, "shared": resource.kind == "shared" or None,
                 "valid": ("forever" if resource.valid == NEVER else f"{resource.valid}h") if lasting else None,
                 "data": {"file": f"{name}.csv", "column": "value"} if resource.rows else None,
-                "every": stock and f"{stock.period}h", "rate": stock and f"{stock.term} / 1 h"}
+                "every": stock and f"{stock.period}h",
+                "rate": stock and f"{f'Via_{name}' if name in self.carried else stock.term} / 1 h"}
 
     def files(self) -> dict[str, str]:
         def line(keys: Keys) -> str:
@@ -203,7 +211,9 @@ class Model:
 
         time: Keys = {"start": stamp(0), "end": stamp(END), "step": f"{STEP}h", "stop_when": self.stop}
         lines = ["situ: 1", f"time: {line(time)}", "resources:",
-                 *(f"  {name}: {line(self.resource_keys(name))}" for name in self.names), "processes:",
+                 *(f"  {name}: {line(self.resource_keys(name))}" for name in self.names),
+                 *(f"  Via_{name}: {line({'formula': self.processes[name].term})}" for name in self.carried),
+                 "processes:",
                  *(f"  {name}: {line(process_keys(process))}" for name, process in self.processes.items()
                    if name not in self.resources)]
         tables = {f"{name}.csv": ["time,value"] + [f"{stamp(hour)},{'' if value is None else value}"

@@ -4,7 +4,9 @@ import hashlib
 import json
 import re
 import shlex
+import statistics
 import unittest
+from datetime import datetime
 
 from pages import PageTest, read_csv
 
@@ -101,6 +103,111 @@ class Report(PageTest):
             self.assertEqual(values(row for row in saved if row["run"] == run),
                              values(self.export("valley.gpkg", "pond.volume", "--run", run)))
 
+    def zoom(self, chart):
+        """Drags across a part of the chart, and gives the dates that its legend then shows."""
+        plot = f"[data-chart='{chart}'] .plot"
+        self.page.mouse("Pressed", plot, 0.5)
+        self.page.mouse("Moved", plot, 0.8, pressed=True)
+        self.page.mouse("Released", plot, 0.8)
+        self.page.mouse("Moved", "#charts h2")
+        return [datetime.fromisoformat(date) for date in self.page.one(f"[data-chart='{chart}'] .readings time").split(" to ")]
+
+    def test_a_saved_csv_names_the_rank_and_the_situation(self):
+        self.open("valley.html")
+        self.assertNotEqual(self.runs, sorted(self.runs))
+        self.chart("pond.volume")
+        ranks = {row["situation"]: row["rank"] for row in self.ranking}
+        for chart in "pond.volume", "fan pond.volume":
+            labels = {(row["rank"], row["situation"], row["run"]) for row in self.saved(chart)}
+            self.assertEqual(len(labels), 2)
+            for rank, situation, run in labels:
+                self.assertEqual((rank, run), (ranks[situation], self.runs[int(rank) - 1]))
+
+    def test_a_zoomed_chart_gives_the_mean_and_the_rows_of_its_span(self):
+        self.open("valley.html")
+        self.chart("pond.release")
+        self.chart("rain")
+        first, last = (date.isoformat() for date in self.zoom("rain"))
+        self.assertTrue("2021-01-20" < first < last < "2021-02-25")
+        for path in "rain", "pond.release":
+            daily = self.export("valley.gpkg", path, "--run", self.run_shown(), "--every", "1d")
+            mean = statistics.fmean(float(row["value"]) for row in daily if first <= row["time"] < last)
+            shown = self.page.one(f"[data-chart='{path}'] [data-run='{self.run_shown()}'] data", "+e.value")
+            self.assertAlmostEqual(shown / mean, 1, places=12)
+            times = {first} | {row["time"] for row in self.export("valley.gpkg", path, "--run", self.run_shown())}
+            self.assertEqual(values(row for row in self.saved(path) if row["rank"] == "1"),
+                             values(row for row in daily if first <= row["time"] <= last and row["time"] in times))
+        fan = self.saved("fan pond.volume")
+        self.assertEqual((fan[0]["from"], fan[-1]["to"]), (first, last))
+
+    def test_a_thinned_chart_gives_the_exact_mean_of_its_span(self):
+        self.write("skewed.yaml", "situ: 1\ntime: {start: 2021-01-01, end: 2021-02-01}\n"
+                                  "resources:\n  load: {every: 1min, formula: 'day() * exponential(1)'}\n")
+        self.situ("run", "skewed.yaml")
+        self.show("skewed.gpkg")
+        self.assertIn("Thinned", self.page.one("[data-chart=load]"))
+        first, last = (date.isoformat() for date in self.zoom("load"))
+        rows = [float(row["value"]) for row in self.export("skewed.gpkg") if first <= row["time"] < last]
+        self.assertIn(len(rows), range(8 * 1440, 13 * 1440))
+        self.assertAlmostEqual(self.page.one("[data-chart=load] data", "+e.value") / statistics.fmean(rows), 1, places=12)
+
+    def test_after_back_the_controls_name_what_is_shown(self):
+        self.open("valley.html")
+        self.page.run("addEventListener('unload', () => {})")  # so that Back loads the page anew
+        self.page.press("#run", "End")
+        self.page.press("#map-object", "Home" if self.page.one("#map-object", "e.selectedIndex") else "End")
+        self.page.press("#map-time", "End")
+        self.page.press("#map-measure", "End")
+        self.write("other.html", "<!DOCTYPE html><link rel=icon href=data:,>")
+        self.open("other.html")
+        self.page.events.clear()
+        self.page.run("history.back()")
+        self.page.wait_for("Page.loadEventFired")
+        self.page.run("new Promise(done => setTimeout(done, 200))")
+        self.assertEqual(self.page.one("#map .of-run").split(" · ")[0], self.page.one("#run", "e.selectedOptions[0].text").split(" · ")[0])
+        place, date = self.page.one("#map-object", "e.value"), self.page.one("#map-date")
+        self.assertEqual(date, self.page.one("#map-time", "formatTime(REPORT.stops[e.value])"))
+        self.assertEqual(self.page.one("#map-measure", "e.value"), "now")
+        self.assertEqual(float(self.on_map(f"{place}.volume")), float(self.exported(f"{place}.volume", date)))
+
+    def test_the_verdict_says_how_sure_it_is(self):
+        self.write("close.yaml", """situ: 1
+time: {start: 2021-01-01, end: 2021-01-02}
+objects: {pond: {one_of: {a: {resources: {x: 'uniform(0, 1)', cost: x}}, b: {resources: {y: 'uniform(0, 1)', cost: y + gap}}}}}
+resources: {gap: 0}
+criteria: {cost: {value: pond.cost, nominal: 0, tolerance: 1}}
+""")
+        for replicates, gap, unclear, scant in ("40", "0", True, False), ("2", "5", False, True), ("40", "5", False, False):
+            table = self.situ("compare", "close.yaml", "--replicates", replicates, "--set", f"gap={gap}")
+            self.show("close.gpkg")
+            verdict = self.page.one(".verdict")
+            self.assertEqual(["first place is not clear" in text for text in (table, verdict)], [unclear, unclear])
+            self.assertEqual("2 replicates are too few" in verdict, scant)
+            self.assertEqual(self.page.one(".verdict", "e.classList.contains('good')"), not unclear and not scant)
+
+    def test_what_shows_one_replicate_says_so(self):
+        self.open("valley.html")
+        self.chart("rain")
+        for part in "#map h2", "#rules h2", "#budgets h2", "[data-chart=rain]":
+            self.assertIn("only the first replicate of 5", self.page.one(part))
+        self.assertNotIn("first replicate", self.page.one("[data-chart='fan pond.volume']"))
+
+    def test_a_constant_that_changes_in_a_branch_is_a_step(self):
+        self.write("flat.yaml", "situ: 1\ntime: {start: 2021-01-01, end: 2021-01-21}\nresources: {depth: 1 m}\n")
+        self.situ("run", "flat.yaml", "--until", "2021-01-11")
+        self.situ("resume", "flat.gpkg", "--set", "depth=3")
+        self.show("flat.gpkg")
+        heights = self.page.one(".sparkline path", "[0.1, 0.3, 0.7].map(part => e.getPointAtLength(part * e.getTotalLength()).y)")
+        self.assertEqual(heights[:2], [38, 38])
+        self.assertEqual(self.page.one(".sparkline path", "e.getBBox().width"), 200)
+        inked = self.page.run("""(() => {
+            const {graph} = chartsView.charts[0], x = graph.toDomXCoord(Date.UTC(2021, 0, 6));
+            const column = graph.hidden_ctx_.getImageData(x, 0, 1, graph.height_).data;
+            return [1, 2, 3].map(depth => Math.round(graph.toDomYCoord(depth))).map(
+                y => [y - 1, y].some(row => column[4 * row + 3] > 0 && column[4 * row] < 150));
+        })()""")
+        self.assertEqual(inked, [True, False, False])
+
     def test_a_fan_holds_the_percentiles_of_the_replicates(self):
         self.open("valley.html")
         fan = [row for row in self.saved("fan pond.volume") if row["run"] == self.run_shown()][-1]
@@ -137,6 +244,18 @@ class Report(PageTest):
         self.assertEqual(self.page.each("#rules .never th"), ["overtop"])
         budget = read_csv(self.situ("budget", "valley.gpkg", "pond.volume", "--run", self.run_shown()))
         self.assertEqual(self.page.each("[data-stock='pond.volume'] data", "+e.value"), [float(row["value"]) for row in budget])
+
+    def test_the_balances_of_a_site_come_first(self):
+        drains = "".join(f"  d{i}: {{type: source, flows_to: pond, resources: {{flow: {i} m3/d}}}}\n" for i in range(1, 44))
+        (self.folder / "site.yaml").write_text(
+            "situ: 1\ntime: {start: 2030-01-01, end: 2030-01-02}\ninclude: [situ:pool, situ:source]\nsubstances: {salt: {}}\n"
+            f"objects:\n  pond: {{type: tank, resources: {{capacity: 1e6, surface: 0}}}}\n{drains}")
+        self.situ("run", "site.yaml")
+        self.situ("report", "site.gpkg")
+        self.open("site.html")
+        self.assertEqual(self.page.each("#budgets .budget", "e.dataset.stock"), ["water", "salt", "pond.mass[salt]", "pond.volume"])
+        shown = self.page.each("#site-budgets [data-stock=water] data", "+e.value")
+        self.assertEqual([round(value, 6) for value in shown], [0, *range(4, 44), 1 + 2 + 3, 0, 43 * 44 / 2, 0])
 
     def test_its_commands_repeat_the_study_and_the_run(self):
         self.open("valley.html")
@@ -205,6 +324,7 @@ class Report(PageTest):
 
     def test_a_study_shows_the_situation_that_failed(self):
         model = (self.folder / "valley.yaml").read_text().replace("initial: 1e5,", "initial: 1e5, range: [0, 6.5e5],")
+        model = model.replace("rules: operator.clp", "rules: operator.clp\n        as_written: true")
         self.write("frail.yaml", model)
         self.situ("compare", "frail.yaml", status=1)
         self.show("frail.gpkg")

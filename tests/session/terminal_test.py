@@ -79,6 +79,23 @@ class Terminal(unittest.TestCase):
     def worker(self):
         return int(subprocess.check_output(["pgrep", "-P", str(self.pid)]))
 
+    def test_overrides_at_a_pause_and_where_rules_fail(self):
+        Path("gate.yaml").write_text(ASKING + "  gate: {unit: m, rules: gate.clp, inputs: [seen]}\n")
+        Path("gate.clp").write_text("(defrule open (seen ?a&:(< ?a 5)) => (assert (gate 1)))")
+        self.start("run", "gate.yaml")
+        self.reply("override seen=9 at 2021-03-03\n")
+        self.reply("2 for ever\n")
+        self.expect("no rule gives gate")
+        for keys in ("3 kg\n", "1 at 2021-03-02\n"):
+            self.expect("gate> ")
+            os.write(self.terminal, keys.encode())
+            self.expect("error")
+        os.write(self.terminal, b"50 cm\n")
+        self.expect("finished")
+        self.assertEqual(self.status(), 0)
+        rows = subprocess.check_output([SITU, "export", "gate.gpkg", "gate"], text=True).splitlines()[1:]
+        self.assertEqual([row.split(",")[2] for row in rows], ["1", "1", "0.5", "1", "1"])
+
     def test_dialogue(self):
         self.start("run", "asking.yaml", SITU_TIME_LIMIT="0.1")
         for text in ("2021-03-01", "Depth at the staff gauge", "process area", "process seen", "a number in m"):

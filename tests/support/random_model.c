@@ -36,7 +36,7 @@ static const char *past(Maker *maker) {
         return "0.25";
     const char *forms[] = {text(maker, "prev(r%d)", name),
                            text(maker, "prev(r%d, 3)", name),
-                           text(maker, "ago(r%d, %s)", name, length),
+                           text(maker, "ago(r%d, %s)", name, g_str_equal(length, "1mo") ? "30d" : length),
                            text(maker, "mean(r%d, %s)", name, length),
                            text(maker, "total(r%d) / 1 d", name),
                            text(maker, "highest(r%d)", name),
@@ -92,7 +92,7 @@ static const char *trigger(Maker *maker, Kind kind, int index) {
     case LASTING:
         return text(maker, "on_demand: true, valid: %s", period(maker));
     case WHEN:
-        return text(maker, "when: '%s'", condition(maker, index));
+        return text(maker, "test_every: 1d, when: '%s'", condition(maker, index));
     default: {
         const char *every = period(maker);
         return text(maker, "every: %s, from: %s, %s", every,
@@ -124,8 +124,10 @@ static void add_resource(Maker *maker, int i) {
                         text(maker, "fill%db: {on_demand: true, formulas: {r%d: '%s'}}", name, name, second));
         break;
     }
-    case STOCK:
-        body = text(maker, "initial: 1, every: %s, rate: '(%s - sin(r%d)) / 40 d'", period(maker),
+    case STOCK: /* with a formula that has no trigger, and so follows its input */
+        g_ptr_array_add(maker->resources, text(maker, "rvia%d: {formula: 'sin(r%d) + cos(r%d)'}", name, name,
+                                               maker->names[below(maker, RESOURCES)]));
+        body = text(maker, "initial: 1, every: %s, rate: '(%s - rvia%d) / 40 d'", period(maker),
                     formula(maker, RESOURCES, 2), name);
         break;
     case CONSTANT:
@@ -157,19 +159,18 @@ static void add_shared(Maker *maker) {
     g_ptr_array_add(maker->resources, "sbell: {shared: true, initial: 0}");
     g_ptr_array_add(maker->resources,
                     text(maker, "rsum: {every: %s, formula: 'rside0 + rside2 + mean(sbays, 2d)'}", period(maker)));
-    g_ptr_array_add(maker->processes,
-                    text(maker, "bell: {when: '%s', formulas: {sbell: sbell + s0}}", condition(maker, RESOURCES)));
+    g_ptr_array_add(maker->processes, text(maker, "bell: {test_every: 1d, when: '%s', formulas: {sbell: sbell + s0}}",
+                                           condition(maker, RESOURCES)));
     const char *gate = condition(maker, RESOURCES), *toll = formula(maker, RESOURCES, 0), *rank = priority(maker);
-    g_ptr_array_add(
-        maker->processes,
-        text(maker,
-             "gate: {%s, track: [{name: shut, until: '%s', formulas: {s0: 'cos(s0 + %s)'}, wait: %s, next: shut}]}",
-             rank, gate, toll, period(maker)));
+    g_ptr_array_add(maker->processes, text(maker,
+                                           "gate: {%s, test_every: 1d, track: [{name: shut, until: '%s', formulas: "
+                                           "{s0: 'cos(s0 + %s)'}, wait: %s, next: shut}]}",
+                                           rank, gate, toll, period(maker)));
     const char *load = formula(maker, RESOURCES, 1), *halt = condition(maker, RESOURCES),
                *pause = PICK(maker, "exponential(9 h)", "12 h");
     g_ptr_array_add(maker->processes,
                     text(maker,
-                         "qtruck: {initiators: 3, %s, local: {load: 'uniform(0, 1)'}, track: ["
+                         "qtruck: {initiators: 3, test_every: 1d, %s, local: {load: 'uniform(0, 1)'}, track: ["
                          "{name: go, formulas: {load: '%s'}, wait: '%s'}, "
                          "{until: sbays > 0, formulas: {sbays: sbays - 1}, wait: 6 h, unless: '%s', else: cut}, "
                          "{name: free, formulas: {sbays: sbays + 1, s1: cos(s1 + load)}, spawn: visit, next: go}, "

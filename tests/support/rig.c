@@ -5,6 +5,8 @@
 #include <cmocka.h>
 
 #include "base/words.h"
+#include "engine/executor_types.h"
+#include "model/load.h"
 
 static void add_file(Archive *archive, const char *name, const char *text) {
     g_autoptr(GBytes) bytes = g_bytes_new_take(g_strdup(text), strlen(text));
@@ -23,7 +25,7 @@ Rig rig_load(const char *text, const char *data, LoadOptions options) {
     add_file(rig.archive, options.file = "m.yaml", text);
     if (data)
         add_file(rig.archive, "data.csv", data);
-    rig.model = model_load(&options, rig.archive, rig.diagnostics);
+    rig.model = model_load(&options, EXECUTOR_TYPES, rig.archive, rig.diagnostics);
     return rig;
 }
 

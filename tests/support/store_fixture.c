@@ -3,10 +3,11 @@
 #include <sqlite3.h>
 
 #include "base/scratch.h"
+#include "executors/rules/type.h"
 
 static const char *const rules[] = {"open", "shut"};
 static const Executor rule_set = {.rules = rules, .rule_count = 2};
-static const Step step = {.kind = EXECUTOR_RULES, .executor = (Executor *)&rule_set, .origin = "gate.clp"};
+static const Step step = {.type = &RULES_EXECUTOR, .executor = (Executor *)&rule_set, .origin = "gate.clp"};
 static const Process gate = {.steps = &step, .step_count = 1, .trigger = TRIGGER_WAIT, .path = "gate"};
 static const Object root = {.path = "", .name = "", .parent = NO_ID};
 static const char *const paths[] = {"date", "flag", "level", "state"};

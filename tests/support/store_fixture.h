@@ -2,8 +2,8 @@
 #ifndef TESTS_SUPPORT_STORE_FIXTURE_H
 #define TESTS_SUPPORT_STORE_FIXTURE_H
 
-#include "db/store_recorder.h"
-#include "db/store_results.h"
+#include "db/store/recorder.h"
+#include "db/store/results.h"
 
 enum { FIXTURE_DATE, FIXTURE_FLAG, FIXTURE_LEVEL, FIXTURE_STATE, FIXTURE_RESOURCES };
 

@@ -94,11 +94,37 @@ static void passwords_are_stripped(G_GNUC_UNUSED void **state) {
         {"SELECT 1 WHERE password = :key AND (u.password=v.password)",
          "SELECT 1 WHERE password = :key AND (u.password=v.password)"},
         {"WHERE password = 'pw' # user and password=pw", "WHERE  # user and "},
+        {"# export PGPASSWORD=pw; DB_PASSWORD='p w' situ run", "# export   situ run"},
+        {"# log in as ann.b:p@w@db.invalid:5432, not bob@h", "# log in as ann.b@db.invalid:5432, not bob@h"},
+        {"mailto:ann@h 12:00@site a::jsonb@>b git@h:x/y", "mailto:ann@h 12:00@site a::jsonb@>b git@h:x/y"},
+        {"user=%s password=%s postgres://%s:%s@h password=", "user=%s password=%s postgres://%s:%s@h password="},
         {"if(password == 1, my_password=2, 0)", "if(password == 1, my_password=2, 0)"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_autofree char *stripped = secrets_strip(texts[i][0]);
         assert_string_equal(stripped, texts[i][1]);
+    }
+}
+
+static void code_loses_the_passwords_of_its_comments(G_GNUC_UNUSED void **state) {
+    const struct {
+        SecretsLanguage language;
+        const char *code, *kept;
+    } trials[] = {
+        {SECRETS_IN_RULES, "(a \"; b\") ; password=pw\r\n(c)", "(a \"; b\") ; \r\n(c)"},
+        {SECRETS_IN_RULES, "; \"\n(a \"b\n\\\" password=pw\")", "on its line 2"},
+        {SECRETS_IN_C, "int password=1, q = '\"'; /* me:pw@h\npassword=pw*/ // PGPASSWORD=pw",
+         "int password=1, q = '\"'; /* me@h\n*/ // "},
+        {SECRETS_IN_C, "\n\nf(\"postgres://me:pw@h\");", "on its line 3"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(trials); i++) {
+        g_autofree char *why = NULL;
+        g_autoptr(GBytes) code = g_bytes_new_static(trials[i].code, strlen(trials[i].code));
+        g_autoptr(GBytes) kept = secrets_strip_code(code, trials[i].language, &why);
+        if (kept)
+            assert_string_equal(g_bytes_get_data(kept, NULL), trials[i].kept);
+        else
+            assert_non_null(strstr(why, trials[i].kept));
     }
 }
 
@@ -111,7 +137,7 @@ static size_t count_lines(const char *text) {
 
 static void stripping_any_text_keeps_its_lines(G_GNUC_UNUSED void **state) {
     const char *const pieces[] = {"password", "=", "://", ":", ": ", "@", "'", "\"", "\\",
-                                  "\n",       " ", "{",   "}", ",",  "?", "&", "1"};
+                                  "\n",       " ", "{",   "}", ",",  "?", "&", "1",  "a"};
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int trial = 0; trial < 50000; trial++) {
         g_autoptr(GString) built = g_string_new("");
@@ -248,6 +274,7 @@ int main(void) {
         cmocka_unit_test(names_patterns_and_slips),
         cmocka_unit_test(an_index_finds_what_a_scan_does),
         cmocka_unit_test(passwords_are_stripped),
+        cmocka_unit_test(code_loses_the_passwords_of_its_comments),
         cmocka_unit_test(stripping_any_text_keeps_its_lines),
         cmocka_unit_test(paths_resolve_from_their_holder),
         cmocka_unit_test(only_regular_files_within_the_limit_are_read),

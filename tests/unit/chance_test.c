@@ -35,12 +35,12 @@ static double misfit(const GArray *samples, double (*cdf)(double)) {
 static void each_distribution_follows_its_cdf(void **state) {
     (void)state;
     g_auto(Rig) rig = rig_open("situ: 1\ntime: {start: 2000-01-01, end: start + 30000 d}\nresources:\n"
-                               "  u: {unit: m, formula: 'uniform(200 cm, 5 m)'}\n"
-                               "  n: {unit: degC, formula: 'normal(10 degC, 2 K)'}\n"
-                               "  l: {formula: 'lognormal(3, 1.5)'}\n"
-                               "  e: {unit: h, formula: exponential(240 min)}\n"
-                               "  t: {formula: 'triangular(1, 2, 6)'}\n"
-                               "  wet: {values: flag, formula: chance(0.3)}\n"
+                               "  u: {unit: m, every: 1d, formula: 'uniform(200 cm, 5 m)'}\n"
+                               "  n: {unit: degC, every: 1d, formula: 'normal(10 degC, 2 K)'}\n"
+                               "  l: {every: 1d, formula: 'lognormal(3, 1.5)'}\n"
+                               "  e: {unit: h, every: 1d, formula: exponential(240 min)}\n"
+                               "  t: {every: 1d, formula: 'triangular(1, 2, 6)'}\n"
+                               "  wet: {values: flag, every: 1d, formula: chance(0.3)}\n"
                                "  both: {values: flag, formula: chance(0.3) and chance(0.5) and wet}\n"
                                "  wet_share: {formula: share(wet), at: [end - 1 d]}\n"
                                "  both_share: {formula: share(both), at: [end - 1 d]}\n",
@@ -113,10 +113,10 @@ static void a_drawn_constant_is_the_same_at_load_and_in_the_run(void **state) {
     assert_true(days[0] != days[1]);
 }
 
-static void foresight_changes_no_draw(void **state) {
+static void draw_cache_changes_no_draw(void **state) {
     (void)state;
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    Foresight foresight = {0};
+    DrawCache draw_cache = {0};
     Stream stream = {0};
     int foreseen = 0;
     for (int i = 0; i < 5000; i++) {
@@ -127,11 +127,11 @@ static void foresight_changes_no_draw(void **state) {
                                                         : 2),
                           change == 3};
         uint32_t operand = draw_operand(DRAW_EXPONENTIAL, DRAW_IN_ACTIVATION, change == 4);
-        if (foresight_holds(&foresight, &stream, operand))
+        if (draw_cache_holds(&draw_cache, &stream, operand))
             foreseen++;
         else
-            foresight_fill(&foresight, &stream, operand);
-        assert_true(foresight_take(&foresight, 3) == random_draw(&stream, operand, (double[]){3}));
+            draw_cache_fill(&draw_cache, &stream, operand);
+        assert_true(draw_cache_take(&draw_cache, 3) == random_draw(&stream, operand, (double[]){3}));
     }
     assert_true(foreseen > 1000);
 }
@@ -139,7 +139,7 @@ static void foresight_changes_no_draw(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_distribution_follows_its_cdf),
-        cmocka_unit_test(foresight_changes_no_draw),
+        cmocka_unit_test(draw_cache_changes_no_draw),
         cmocka_unit_test(three_servers_agree_with_erlang),
         cmocka_unit_test(machines_and_a_fitter_agree_with_the_finite_source_queue),
         cmocka_unit_test(a_drawn_constant_is_the_same_at_load_and_in_the_run),

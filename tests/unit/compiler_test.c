@@ -123,6 +123,7 @@ static void generated_code_is_compiled_only_when_asked(G_GNUC_UNUSED void **stat
 int main(void) {
     char *cache = scratch_new(NULL);
     g_setenv("XDG_CACHE_HOME", cache, TRUE);
+    g_setenv("XDG_STATE_HOME", cache, TRUE);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(stored_files_serve_after_the_originals_change, set_up, tear_down),
         cmocka_unit_test_setup_teardown(errors_lie_at_the_users_lines, set_up, tear_down),

@@ -49,7 +49,7 @@ static Position anywhere(const Reference *reference) {
     return (Position){longitude, between(reference, -90, 90)};
 }
 
-static Position travel(const Reference *reference, Position from, Course course) {
+static Position travel(const Reference *reference, Position from, ShortestWay course) {
     Position to;
     reference->direct(&reference->wgs84, from.y, from.x, course.azimuth, course.metres, &to.y, &to.x, NULL);
     return to;
@@ -65,10 +65,10 @@ static void courses_agree_from_a_centimetre_to_half_the_earth(void **state) {
     const Reference *reference = *state;
     for (int i = 0; i < 20000; i++) {
         Position from = anywhere(reference);
-        Course course = {.metres = pow(10, between(reference, -2, 7.29))};
+        ShortestWay course = {.metres = pow(10, between(reference, -2, 7.29))};
         course.azimuth = between(reference, -180, 180);
         Position to = travel(reference, from, course);
-        Course found = geodesy_course(from, to);
+        ShortestWay found = geodesy_course(from, to);
         assert_true(fabs(found.metres - course.metres) < 1e-7 + 1e-9 * course.metres);
         assert_true(fabs(remainder(found.azimuth - course.azimuth, 360)) < 1e-4);
         assert_true(true_metres(reference, geodesy_destination(from, course), to) < 1e-3);
@@ -107,7 +107,7 @@ static void areas_agree_at_any_size_and_round_the_poles(void **state) {
         double radius = pow(10, between(reference, 1, 6.5)), longitudes[CORNERS], latitudes[CORNERS], area = 0;
         centre.y = i % 10 == 0 ? copysign(90 - radius / 2e5 * between(reference, 0, 4), centre.y) : centre.y;
         for (int k = 0; k < CORNERS; k++) {
-            ring[k] = travel(reference, centre, (Course){radius * between(reference, 0.5, 1), 72.0 * k + i});
+            ring[k] = travel(reference, centre, (ShortestWay){radius * between(reference, 0.5, 1), 72.0 * k + i});
             longitudes[k] = ring[k].x;
             latitudes[k] = ring[k].y;
         }

@@ -6,7 +6,7 @@
 #include <cmocka.h>
 #include <string.h>
 
-#include "db/journal.h"
+#include "db/store/journal.h"
 
 static GBytes *bytes_of(const char *text) { return g_bytes_new_static(text, strlen(text)); }
 

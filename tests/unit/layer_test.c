@@ -9,7 +9,7 @@
 #include "base/scratch.h"
 #include "gis/internal.h"
 #include "gis/layer.h"
-#include "gis/sheet.h"
+#include "tables/sheet.h"
 
 typedef struct {
     char *folder;
@@ -145,10 +145,13 @@ static bool print_row(void *context, uint32_t row, const char *const *cells, uin
     return true;
 }
 
+static void print_sheet(void *context, const char *name) { g_string_append_printf(context, "%s:", name); }
+
 static void assert_sheet(const Desk *desk, const char *file, const char *sheet, const char *expected) {
     g_autoptr(GString) rows = g_string_new(NULL);
     g_autofree char *why = NULL;
-    bool read = sheet_read(desk->archive, archive_resolve(desk->archive, NULL, file), sheet, print_row, rows, &why);
+    bool read = sheet_read(desk->archive, archive_resolve(desk->archive, NULL, file), sheet,
+                           (SheetReader){print_sheet, print_row, rows}, &why);
     assert_string_equal(read ? rows->str : why, expected);
 }
 
@@ -164,16 +167,19 @@ static void write_workbook(const Desk *desk) {
                "<sst><si><r><t>Ni </t></r><r><t>&amp; Cu</t></r><rPh><t>x</t></rPh></si></sst>");
     write_file(desk, "xl/styles.xml",
                "<styleSheet><numFmts><numFmt numFmtId='164' formatCode='[Red]0.0\" mm/d\"'/>"
-               "<numFmt numFmtId='165' formatCode='[$-419]dd\\.mm\\.yyyy'/></numFmts>"
+               "<numFmt numFmtId='165' formatCode='[$-419]dd\\.mm\\.yyyy'/>"
+               "<numFmt numFmtId='166' formatCode='[Magenta][mm]:ss.0'/></numFmts>"
                "<cellStyleXfs><xf numFmtId='14'/></cellStyleXfs><cellXfs><xf numFmtId='0'/><xf numFmtId='14'/>"
-               "<xf numFmtId='164'/><xf numFmtId='165'/><xf numFmtId='20'/><xf numFmtId='10'/></cellXfs></styleSheet>");
+               "<xf numFmtId='164'/><xf numFmtId='165'/><xf numFmtId='20'/><xf numFmtId='10'/>"
+               "<xf numFmtId='46'/><xf numFmtId='166'/></cellXfs></styleSheet>");
     write_file(desk, "xl/a.xml",
                "<x:worksheet><x:sheetData><x:row r='2'><x:c r='B2' t='s'><x:v>0</x:v></x:c></x:row>"
                "<row r='3'><c r='A3' s='1'/></row>"
                "<row r='7'><c s='1'><v>43831.354166666664</v></c><c s='2'><v>1.1000000000000001</v></c>"
                "<c s='3'><v>43832</v></c><c s='4'><v>0.25</v></c><c t='b'><v>1</v></c></row>"
                "<row><c t='inlineStr'><is><t>007</t></is></c><c t='e'><v>#N/A</v></c><c><f>A1</f></c></row>"
-               "<row><c s='5'><v>0.07</v></c></row></x:sheetData></x:worksheet>");
+               "<row><c s='5'><v>0.07</v></c><c s='4'><v>1</v></c><c s='6'><v>1.25</v></c>"
+               "<c s='7'><v>-1.7361111e-5</v></c></row></x:sheetData></x:worksheet>");
     write_file(desk, "xl/b.xml", "<worksheet><row><c t='s'><v>9</v></c></row></worksheet>");
     shell(desk, "python3 -m zipfile -c lab.xlsx xl; sed -i \"s/1904='0/1904='1/\" xl/workbook.xml\n"
                 "python3 -m zipfile -c mac.xlsx xl");
@@ -183,15 +189,19 @@ static void a_sheet_keeps_its_row_numbers_and_times_of_day(void **state) {
     const Desk *desk = *state;
     write_workbook(desk);
     assert_sheet(desk, "lab.xlsx", NULL,
-                 "2||Ni & Cu\n7|2020-01-01T08:30:00|1.1|2020-01-02|06:00:00|true\n8|007|#N/A|#NOT-CALCULATED\n9|7%\n");
+                 "Пробы:2||Ni & "
+                 "Cu\n7|2020-01-01T08:30:00|1.1|2020-01-02|06:00:00|true\n8|007|#N/"
+                 "A|#NOT-CALCULATED\n9|7%|24:00:00|30:00:00|-00:00:01.5\n");
     assert_sheet(desk, "mac.xlsx", "пробы",
-                 "2||Ni & Cu\n7|2024-01-02T08:30:00|1.1|2024-01-03|06:00:00|true\n8|007|#N/A|#NOT-CALCULATED\n9|7%\n");
+                 "Пробы:2||Ni & "
+                 "Cu\n7|2024-01-02T08:30:00|1.1|2024-01-03|06:00:00|true\n8|007|#N/"
+                 "A|#NOT-CALCULATED\n9|7%|24:00:00|30:00:00|-00:00:01.5\n");
     assert_sheet(desk, "lab.xlsx", "Old", "row 1 is damaged");
     assert_sheet(desk, "lab.xlsx", "New", "it has no sheet 'New', only 'Old', 'Пробы'");
     assert_sheet(desk, "wells.geojson", NULL,
                  "it is not an xlsx workbook, or is damaged or encrypted: it has no 'xl/workbook.xml'");
     shell(desk, "ogr2ogr wells.xlsx wells.geojson");
-    assert_sheet(desk, "wells.xlsx", NULL, "1|name|depth|drilled\n2|Ключ|12.1|2019-05-04\n3|lost\n");
+    assert_sheet(desk, "wells.xlsx", NULL, "wells:1|name|depth|drilled\n2|Ключ|12.1|2019-05-04\n3|lost\n");
 }
 
 int main(void) {

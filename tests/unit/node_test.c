@@ -1,4 +1,4 @@
-#include "model/node.h"
+#include "model/yaml/node.h"
 
 #include <setjmp.h>
 #include <string.h>

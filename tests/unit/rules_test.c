@@ -1,5 +1,4 @@
 /* The traps of CLIPS 6.30, each against its remedy, with a host that counts what it is asked. */
-#include <math.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -8,76 +7,7 @@
 
 #include <cmocka.h>
 
-#include "expert/rule_set.h"
-
-static const ValueType number = {.unit = ""};
-static const Port input = {"x", &number, -INFINITY, INFINITY, NAN, false, {0}};
-static const Port output = {"y", &number, -INFINITY, INFINITY, NAN, false, {0}};
-
-typedef struct {
-    Host host;
-    Archive *archive;
-    Diagnostics *diagnostics;
-    RuleSet *set;
-    Wiring wiring;
-    Outcome outcome; /* that the host gives */
-    GString *asked;
-    double y;
-} Bench;
-
-/* Answers a query with the rows (1 "a") and (2 "b"), and anything else with 7. */
-static Outcome answer(Host *host, const HostCall *call, HostAnswer *answer) {
-    Bench *bench = (Bench *)host;
-    host_append_call(bench->asked, call);
-    g_string_append_c(bench->asked, ';');
-    if (call->function->gives != GIVES_FACTS) {
-        host_give(answer, atom_float(7));
-        return bench->outcome;
-    }
-    answer->columns = 2;
-    g_array_append_vals(answer->atoms, ((Atom[]){atom_float(1), atom_string("a"), atom_float(2), atom_string("b")}), 4);
-    return bench->outcome;
-}
-
-static void bench_free(Bench *bench) {
-    g_clear_pointer(&bench->set, rule_set_free);
-    diagnostics_free(bench->diagnostics);
-    archive_free(bench->archive);
-    g_string_free(bench->asked, true);
-    g_free(bench);
-}
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bench, bench_free)
-
-static Bench *try_loading(const char *text) {
-    Bench *bench = g_new(Bench, 1);
-    *bench = (Bench){{answer, NULL}, archive_new(NULL), .wiring = {&input, &output, 1, 1}, .asked = g_string_new(NULL)};
-    g_autoptr(GBytes) bytes = g_bytes_new(text, strlen(text));
-    archive_restore(bench->archive, (ArchiveEntry){"r.clp", bytes, true});
-    bench->diagnostics = diagnostics_new(bench->archive);
-    RuleFile file = {.path = archive_resolve(bench->archive, NULL, "r.clp")};
-    bench->set = rule_set_load(bench->archive, bench->diagnostics, &file, 1);
-    return bench;
-}
-
-static Bench *load(const char *text) {
-    Bench *bench = try_loading(text);
-    if (!bench->set)
-        fail_msg("%s", diagnostics_render(bench->diagnostics, false));
-    assert_true(rule_set_wire(bench->set, &bench->wiring));
-    return bench;
-}
-
-static const Report *attempt(Bench *bench, double x) {
-    g_string_truncate(bench->asked, 0);
-    return rule_set_attempt(bench->set, &(Attempt){&bench->wiring, &bench->host, .in = &x, .out = &bench->y});
-}
-
-static double y_at(Bench *bench, double x) {
-    const Report *report = attempt(bench, x);
-    assert_string_equal(report->cause->str, "");
-    assert_int_equal(report->faults->len, 0);
-    return bench->y;
-}
+#include "tests/support/rule_bench.h"
 
 static void assert_holds(const char *text, const char *part) {
     if (!strstr(text, part))
@@ -85,7 +15,7 @@ static void assert_holds(const char *text, const char *part) {
 }
 
 static void assert_refused(const char *rules, const char *message) {
-    g_autoptr(Bench) bench = try_loading(rules);
+    g_autoptr(Bench) bench = bench_try_loading(rules);
     g_autofree char *said = diagnostics_render(bench->diagnostics, false);
     assert_null(bench->set);
     assert_holds(said, message);
@@ -94,14 +24,14 @@ static void assert_refused(const char *rules, const char *message) {
 /* At x = 1 the rule `bad` must fail; at x = 0 the same engine must still work. */
 static void assert_fails(const char *rules, const char *message) {
     g_autofree char *text = g_strconcat(rules, "(defrule fine (x 0.0) => (assert (y 5)))", NULL);
-    g_autoptr(Bench) bench = load(text);
-    const Report *report = attempt(bench, 1);
+    g_autoptr(Bench) bench = bench_load(text);
+    const RuleReport *report = bench_attempt(bench, 1);
     if (report->outcome != OUTCOME_FAIL)
         fail_msg("%s did not fail", rules);
     assert_holds(report->cause->str, message);
     assert_int_not_equal(report->rule, NO_RULE);
     assert_string_equal(rule_set_outline(bench->set)->rule_names->pdata[report->rule], "bad");
-    assert_true(y_at(bench, 0) == 5);
+    assert_true(bench_y_at(bench, 0) == 5);
 }
 
 static char *nest(const char *before, const char *open, int depth, const char *core, const char *close) {
@@ -132,10 +62,10 @@ static void what_reaches_outside_is_refused_at_its_line(void **state G_GNUC_UNUS
 }
 
 static void a_fact_may_have_the_name_of_a_refused_function(void **state G_GNUC_UNUSED) {
-    g_autoptr(Bench) bench = load("(deftemplate gate (slot open))"
-                                  "(defrule a (x ?x) => (assert (load ?x) (gate (open (+ ?x 1)))))"
-                                  "(defrule b (load ?l) (gate (open ?o)) => (assert (y (* ?l ?o))))");
-    assert_true(y_at(bench, 3) == 12);
+    g_autoptr(Bench) bench = bench_load("(deftemplate gate (slot open))"
+                                        "(defrule a (x ?x) => (assert (load ?x) (gate (open (+ ?x 1)))))"
+                                        "(defrule b (load ?l) (gate (open ?o)) => (assert (y (* ?l ?o))))");
+    assert_true(bench_y_at(bench, 3) == 12);
 }
 
 static void shapes_that_break_clips_are_refused(void **state G_GNUC_UNUSED) {
@@ -154,8 +84,8 @@ static void shapes_that_break_clips_are_refused(void **state G_GNUC_UNUSED) {
 
 static void deep_nesting_loads(void **state G_GNUC_UNUSED) {
     g_autofree char *ifs = nest("(defrule r (x ?x) => ", "(if (> ?x 0) then ", 90, "(assert (y 1))", ")");
-    g_autoptr(Bench) bench = load(ifs);
-    assert_true(y_at(bench, 1) == 1);
+    g_autoptr(Bench) bench = bench_load(ifs);
+    assert_true(bench_y_at(bench, 1) == 1);
 }
 
 static void errors_have_their_places(void **state G_GNUC_UNUSED) {
@@ -207,50 +137,51 @@ static void errors_on_either_side_fail(void **state G_GNUC_UNUSED) {
 }
 
 static void format_and_print_are_safe(void **state G_GNUC_UNUSED) {
-    g_autoptr(Bench) bench = load("(defrule r (x ?x) => (assert (y (str-length (format nil \"%f\" 1e300))))"
-                                  " (format t \"%05.1f|%-3d|%3s|%%%n\" -2.25 ?x \xD1\x8F)"
-                                  " (printout t a 1.5 crlf) (printout nil b) (print \"c\" tab) (println (create$ d)))");
-    assert_string_equal(attempt(bench, 4)->printed->str, "-02.2|4  |  \xD1\x8F|%\na1.5\nc\t(d)\n");
+    g_autoptr(Bench) bench =
+        bench_load("(defrule r (x ?x) => (assert (y (str-length (format nil \"%f\" 1e300))))"
+                   " (format t \"%05.1f|%-3d|%3s|%%%n\" -2.25 ?x \xD1\x8F)"
+                   " (printout t a 1.5 crlf) (printout nil b) (print \"c\" tab) (println (create$ d)))");
+    assert_string_equal(bench_attempt(bench, 4)->printed->str, "-02.2|4  |  \xD1\x8F|%\na1.5\nc\t(d)\n");
     assert_true(bench->y == 308);
     assert_fails("(defrule bad (x 1.0) => (format nil \"%d %d\" 1))", "fewer arguments");
 }
 
 static void outputs_are_compared_as_numbers(void **state G_GNUC_UNUSED) {
-    g_autoptr(Bench) bench = load("(defrule a (x 0.0|1.0) => (assert (y 0) (y 0.0) (y -0.0)))"
-                                  "(defrule b (x 1.0) => (assert (y 2)))"
-                                  "(defrule c (x 2.0) => (assert (y high)))");
-    assert_true(y_at(bench, -0.0) == 0);
-    const Fault *fault = &g_array_index(attempt(bench, 1)->faults, Fault, 0);
+    g_autoptr(Bench) bench = bench_load("(defrule a (x 0.0|1.0) => (assert (y 0) (y 0.0) (y -0.0)))"
+                                        "(defrule b (x 1.0) => (assert (y 2)))"
+                                        "(defrule c (x 2.0) => (assert (y high)))");
+    assert_true(bench_y_at(bench, -0.0) == 0);
+    const Fault *fault = &g_array_index(bench_attempt(bench, 1)->faults, Fault, 0);
     assert_true(fault->kind == FAULT_CONFLICT && fault->rules[0] + fault->rules[1] == 1);
-    fault = &g_array_index(attempt(bench, 2)->faults, Fault, 0);
+    fault = &g_array_index(bench_attempt(bench, 2)->faults, Fault, 0);
     assert_true(fault->kind == FAULT_MISFIT && fault->rules[0] == 2);
-    assert_int_equal(g_array_index(attempt(bench, 3)->faults, Fault, 0).kind, FAULT_GAP);
+    assert_int_equal(g_array_index(bench_attempt(bench, 3)->faults, Fault, 0).kind, FAULT_GAP);
 }
 
 static void the_host_hears_only_the_present_attempt(void **state G_GNUC_UNUSED) {
-    g_autoptr(Bench) bench = load("(defglobal ?*g* = (* 2 (value \"g\")))"
-                                  "(defrule block (declare (salience 1)) (x ?) => (assert (wall)))"
-                                  "(defrule late (x ?x) (not (wall)) (test (> (area (str-cat ?x)) 0)) =>)"
-                                  "(defrule bare (test (> (value \"t\") 0)) => (assert (y ?*g*)))");
+    g_autoptr(Bench) bench = bench_load("(defglobal ?*g* = (* 2 (value \"g\")))"
+                                        "(defrule block (declare (salience 1)) (x ?) => (assert (wall)))"
+                                        "(defrule late (x ?x) (not (wall)) (test (> (area (str-cat ?x)) 0)) =>)"
+                                        "(defrule bare (test (> (value \"t\") 0)) => (assert (y ?*g*)))");
     assert_string_equal(bench->asked->str, "");
     for (int x = 1; x <= 3; x++) {
         g_autofree char *present = g_strdup_printf("area \"%d.0\";", x);
-        assert_true(y_at(bench, x) == 14);
+        assert_true(bench_y_at(bench, x) == 14);
         assert_true(g_string_replace(bench->asked, present, "", 0) > 0);
         assert_string_equal(bench->asked->str, "value \"g\";value \"t\";");
     }
     bench->outcome = OUTCOME_NEED;
-    assert_int_equal(attempt(bench, 1)->outcome, OUTCOME_NEED);
+    assert_int_equal(bench_attempt(bench, 1)->outcome, OUTCOME_NEED);
     assert_string_equal(bench->asked->str, "value \"g\";");
     bench->outcome = OUTCOME_DONE;
-    assert_true(y_at(bench, 1) == 14);
+    assert_true(bench_y_at(bench, 1) == 14);
 }
 
 static void rows_can_come_from_a_left_side(void **state G_GNUC_UNUSED) {
-    g_autoptr(Bench) bench = load("(defrule a (x ?) (test (sql-facts row db \"q\")) =>)"
-                                  "(defrule b (x ?x) (row ?x ?name) => (assert (y (str-index ?name \"-ab\"))))");
-    assert_true(y_at(bench, 1) == 2);
-    assert_true(y_at(bench, 2) == 3);
+    g_autoptr(Bench) bench = bench_load("(defrule a (x ?) (test (sql-facts row db \"q\")) =>)"
+                                        "(defrule b (x ?x) (row ?x ?name) => (assert (y (str-index ?name \"-ab\"))))");
+    assert_true(bench_y_at(bench, 1) == 2);
+    assert_true(bench_y_at(bench, 2) == 3);
 }
 
 /* Each attempt of a used engine must equal the first of a new one. */
@@ -261,25 +192,26 @@ static void nothing_is_remembered(void **state G_GNUC_UNUSED) {
         "(defrule pair ?f <- (a ?k ?i) (b ?k) (not (done ?k)) =>"
         " (bind ?*n* (+ ?*n* 1)) (assert (done ?k)) (print (gensym*) (fact-index ?f) ?i ?*n* \" \")"
         " (if (= ?i 201) then (/ 1 0)))";
-    g_autoptr(Bench) used = load(rules);
+    g_autoptr(Bench) used = bench_load(rules);
     g_autoptr(GRand) random = g_rand_new_with_seed(5);
     for (int i = 0; i < 40; i++) {
         double x = i % 5 ? g_rand_int_range(random, 1, 900) : 203;
-        g_autoptr(Bench) fresh = load(rules);
-        assert_string_equal(attempt(used, x)->printed->str, attempt(fresh, x)->printed->str);
+        g_autoptr(Bench) fresh = bench_load(rules);
+        assert_string_equal(bench_attempt(used, x)->printed->str, bench_attempt(fresh, x)->printed->str);
     }
 }
 
 static void modules_share_the_ports(void **state G_GNUC_UNUSED) {
-    g_autoptr(Bench) bench = load("(defmodule MAIN (export ?ALL)) (defrule go (x ?) (not (y ?)) => (focus NEXT))"
-                                  "(defmodule NEXT (import MAIN ?ALL)) (defrule NEXT::r (x ?x) => (assert (y ?x)))");
-    assert_true(y_at(bench, 4) == 4);
+    g_autoptr(Bench) bench =
+        bench_load("(defmodule MAIN (export ?ALL)) (defrule go (x ?) (not (y ?)) => (focus NEXT))"
+                   "(defmodule NEXT (import MAIN ?ALL)) (defrule NEXT::r (x ?x) => (assert (y ?x)))");
+    assert_true(bench_y_at(bench, 4) == 4);
     assert_refused("(defrule a (x ?) =>) (defmodule B) (defrule b (x ?) =>)", "two modules");
 }
 
 static void clips_leaves_ctrl_c_alone(void **state G_GNUC_UNUSED) {
     signal(SIGINT, SIG_IGN);
-    g_autoptr(Bench) bench = load("(defrule r =>)");
+    g_autoptr(Bench) bench = bench_load("(defrule r =>)");
     assert_true(signal(SIGINT, SIG_DFL) == SIG_IGN);
 }
 

@@ -1,12 +1,14 @@
 /* Holds the JSON Schema to the keys that the loader takes, which it lists when it meets one that is like none of them.
  */
-#include "model/model.h"
-
 #include <jansson.h>
 #include <setjmp.h>
+#include <stdarg.h>
 #include <string.h>
 
 #include <cmocka.h>
+
+#include "engine/executor_types.h"
+#include "model/load.h"
 
 #define TIME "time: {start: 2021-01-01, end: 2021-01-02}\n"
 
@@ -21,9 +23,12 @@ static const char *const PLACES[][2] = {
     {"data", TIME "resources: {a: {data: {zzzzzzzz: 1}}}"},
     {"sql", TIME "resources: {a: {sql: {zzzzzzzz: 1}}}"},
     {"table", TIME "tables: {a: {zzzzzzzz: 1}}"},
+    {"raster", TIME "rasters: {a: {zzzzzzzz: 1}}"},
     {"process", TIME "resources: {a: {}}\nprocesses: {p: {formulas: {a: 1}, zzzzzzzz: 1}}"},
     {"step", TIME "processes: {p: {track: [{wait: 1 d, zzzzzzzz: 1}]}}"},
     {"local", TIME "processes: {p: {local: {a: {initial: 1, zzzzzzzz: 1}}, track: [{wait: a * 1 d}]}}"},
+    {"varied", TIME "resources: {a: 1}\nvary: {a: {range: [0, 2], zzzzzzzz: 1}}"},
+    {"observation", TIME "observations: {o: {zzzzzzzz: 1}}"},
     {"criterion", TIME "criteria: {c: {value: 1, nominal: 0, tolerance: 1, zzzzzzzz: 1}}"},
 };
 
@@ -34,7 +39,7 @@ static char **keys_of_loader(const char *text) {
     Archive *archive = archive_new(NULL);
     archive_restore(archive, (ArchiveEntry){"m.yaml", bytes, true});
     Diagnostics *diagnostics = diagnostics_new(archive);
-    assert_null(model_load(&(LoadOptions){.file = "m.yaml"}, archive, diagnostics));
+    assert_null(model_load(&(LoadOptions){.file = "m.yaml"}, EXECUTOR_TYPES, archive, diagnostics));
     g_autofree char *messages = diagnostics_render(diagnostics, false);
     diagnostics_free(diagnostics);
     archive_free(archive);

@@ -123,8 +123,8 @@ static void buffers_are_true_metres(G_GNUC_UNUSED void **state) {
         g_autoptr(Geometry) disc = geometry_buffer(space, centre, 5000);
         assert_float_equal(measure_made(space, MEASURE_AREA, disc, NULL) / (M_PI * 25e6), 1, 2e-4);
         assert_true(measure_made(space, MEASURE_CONTAINS, disc, centre));
-        assert_null(geometry_buffer(space, disc, -6000));
-        assert_failure(space, "empty");
+        g_autoptr(Geometry) nothing = geometry_buffer(space, disc, -6000);
+        assert_true(geometry_is_empty(nothing));
         assert_null(geometry_buffer(space, shape(space, "SRID=4326;LINESTRING(0 0,20 0)"), 10));
         assert_failure(space, "within 500 km");
     }

@@ -11,7 +11,7 @@
 #include <string.h>
 
 #include "tests/support/store_fixture.h"
-#include "workbench/csv_writer.h"
+#include "workbench/cli/csv_writer.h"
 
 #define FIRST_YEAR (-62135596800 * TIME_SECOND)
 
@@ -160,11 +160,11 @@ static void the_summary_heeds_an_answer_that_came_late(void **state) {
 
 static void a_full_recorder_asks_for_attention(void **state) {
     StoreFixture *f = *state;
-    Beacon beacon = {0};
+    RunMonitor monitor = {0};
     Recorder *recorder = recorder_new(f->store, store_fixture_add_run(f, f->store), &f->plan);
-    recorder_alert(recorder, &beacon);
+    recorder_alert(recorder, &monitor);
     Time now = 0;
-    for (; !beacon.attention && now < 1000000; now++)
+    for (; !monitor.attention && now < 1000000; now++)
         recorder_settled(recorder, now, &(Row){FIXTURE_LEVEL, 1}, 1);
     assert_true(recorder_is_full(recorder));
     assert_true(recorder_commit(recorder, &(Checkpoint){.reached = now}));

@@ -7,24 +7,30 @@
 #include <math.h>
 #include <string.h>
 
-#include "db/delimited.h"
-#include "db/number.h"
-#include "db/samples.h"
-#include "db/stamp.h"
-#include "db/times.h"
+#include "tables/delimited.h"
+#include "tables/extract.h"
+#include "tables/number.h"
+#include "tables/samples.h"
+#include "tables/selection.h"
+#include "tables/stamp.h"
+#include "tables/times.h"
+#include "tables/zones.h"
 
 /* The columns `date` and `q` of a file as `TIME=VALUE ...`, or the first error after its place. */
 static char *read_series(const char *text, const char *zone) {
     Archive *archive = archive_new(NULL);
     Diagnostics *diagnostics = diagnostics_new(archive);
     g_autoptr(GBytes) bytes = g_bytes_new_static(text, strlen(text));
-    Delimited *file = delimited_new(diagnostics, GRID_TEXT, "f.csv", bytes, NULL, (Location){0});
-    Grid *grid = file ? delimited_grid(file, diagnostics, (Wanted){(const char *[]){"q"}, 1, false}) : NULL;
-    g_autoptr(Table) table = grid ? table_new(grid) : NULL;
+    Delimited *file = delimited_new(diagnostics, (DelimitedSource){.kind = GRID_TEXT, .path = "f.csv"}, bytes);
+    Grid *grid = file ? delimited_grid(file, diagnostics, (Wanted){.names = (const char *[]){"q"}, .count = 1}) : NULL;
+    GArray *rows = NULL;
+    g_autoptr(Table) table = grid && selection_apply(grid, diagnostics, &(Selection){.has_keys = true}, &rows)
+                                 ? table_new(grid, rows, false)
+                                 : NULL;
     size_t column = table ? table_need_column(table, diagnostics, "q", (Location){0}) : TABLE_NO_COLUMN;
     GString *result = g_string_new("");
     if (column != TABLE_NO_COLUMN) {
-        g_autoptr(GTimeZone) found = zone ? times_find_zone(zone) : NULL;
+        g_autoptr(GTimeZone) found = zone ? zones_find(zone) : NULL;
         TimeColumns columns = {.column_count = 1, .takes_format = true, .zone = found};
         g_autofree Time *times = times_read(table, diagnostics, &columns);
         char mark = table_decimal_mark(table, diagnostics, column), stamp[TIME_TEXT_SIZE];
@@ -55,7 +61,10 @@ static void files_as_people_save_them_read_alike(G_GNUC_UNUSED void **state) {
         "date\tQ\r1/13/2019\t1.5\r1/14/2019\t1.2e3\r",
         "q,,\n\"Gauge 4, \"\"Mill\"\"\",,\ndate,stage,q\n,m,m3/s\n13 Jan 2019,1,\"1,5\"\n# checked, \"twice\n14 Jan "
         "2019,2,1200",
-        "Parameter;Q\n# date ; q \n 20190113 ; 1.5 ;\n20190114;+1200;\n",
+        "Made up\n# date ; q \n 20190113 ; 1.5 ;\n20190114;+1200;\n",
+        "Gauge,4\ndate,q\n,1000 m3\n2019-01-13,1.5\nEND\nGauge,4\nDate,Q\n,1000 m3\n2019-01-14,1200\n\n(2 rows)\n",
+        "# date,q\n2019-01-13,1.5\n#2019-01-14,7\n# date,q\n2019-01-14,1200\nSource: made up, 2019\n",
+        "date,q\n2019-01-13,1.5\n\ufeffdate,q\n2019-01-14,1200\nExported on 2019-01-15 10:00\n",
         "date,\"two\nlines\",q\n2019/1/13,\"a\nb\",1.5\n2019/1/14,5\" pipe,\"1,200.0\"\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
@@ -65,7 +74,15 @@ static void files_as_people_save_them_read_alike(G_GNUC_UNUSED void **state) {
 static void doubtful_files_are_refused_with_the_place_and_cause(G_GNUC_UNUSED void **state) {
     static const char *const files[][2] = {
         {"date,q\n2019-01-01,\"1,500\"\n", "f.csv:2:12: error: the comma in '1,500' may mark decimals or thousands"},
-        {"date;h;q\n2019-01-01;0,5;1.500\n", "the point in '1.500' may mark"},
+        {"date;q\n2019-01-01;1.500\n", "the point in '1.500' may mark"},
+        {"date;q\n2019-01-01;1,500\n", "the comma in '1,500' may mark"},
+        {"date\th\tq\n2019-01-01\t0,5\t1.500\n", "the point in '1.500' may mark"},
+        {"date,q\n2019-01-01,1\n2019-01-02 2\n", "f.csv:3:1: error: '2019-01-02 2' seems to be several cells"},
+        {"date,q\n2019-01-01,1\nTotal,1\n", "f.csv:3:1: error"},
+        {"date,q\n2019-01-01,1\nJan 2 2019;1\n", "another separator"},
+        {"date,q\n,m\n2019-01-01,1\ndate,q\n,cm\n2019-01-02,1\n",
+         "f.csv:5:1: error: the heading on line 1 comes again"},
+        {"# date,q,h\n2019-01-01,1,2\n# date,h,q\n2019-01-02,2,1\n", "f.csv:3:1: error: this is a second heading"},
         {"date;q\n2019-01-01;1,5\n2019-01-02;2.5\n",
          "f.csv:3:12: error: '2.5' is in column 'q', whose decimal mark is ','"},
         {"date,q\n2019-01-01,1,5\n", "f.csv:2:14: error: this row has 3 cells"},
@@ -85,12 +102,62 @@ static void doubtful_files_are_refused_with_the_place_and_cause(G_GNUC_UNUSED vo
         expect_series(files[i][0], NULL, files[i][1]);
 }
 
+static Grid *random_grid(GRand *random) {
+    static const char *const cells[] = {"", "1,5", "é", "two\nlines", "7"};
+    Grid *grid = grid_new(GRID_TEXT, "f.csv");
+    int width = g_rand_int_range(random, 1, 5), height = g_rand_int_range(random, 1, 9);
+    for (uint32_t line = 0; height-- > 0; grid_end_row(grid, line += g_rand_int_range(random, 1, 3), 0))
+        for (int column = 0; column < width; column++) {
+            const char *cell = cells[g_rand_int_range(random, 0, G_N_ELEMENTS(cells))];
+            grid_add_cell(grid, cell, strlen(cell));
+        }
+    return grid;
+}
+
+static void expect_what_was_read(const Table *table, const Table *copy) {
+    assert_int_equal(table_row_count(copy), table_row_count(table));
+    for (size_t column = 0; column < table_column_count(table); column++) {
+        assert_string_equal(table_heading(copy, column), table_heading(table, column));
+        for (size_t row = 0; row < table_row_count(table); row++) {
+            assert_int_equal(table_line(copy, row), table_line(table, row));
+            assert_string_equal(grid_cell(table_grid(copy), 1 + row, column),
+                                table_use(table, column) == COLUMN_READ ? table_cell(table, row, column) : "");
+        }
+    }
+}
+
+static void an_extract_has_what_was_read_and_no_more(G_GNUC_UNUSED void **state) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int trial = 0; trial < 1000; trial++) {
+        Grid *grid = random_grid(random);
+        GArray *rows = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+        for (uint32_t row = 1; row < grid_row_count(grid); row++)
+            if (g_rand_boolean(random))
+                g_array_append_val(rows, row);
+        Table *table = table_new(grid, rows, false);
+        for (size_t column = 0; rows->len && column < grid->column_count; column++)
+            (g_rand_boolean(random) ? table_cell : table_peek)(table, 0, column);
+        Extract *extract = extract_new();
+        extract_add(extract, "keys", table);
+        g_autoptr(GBytes) bytes = extract_write(extract);
+        g_autoptr(GBytes) cut = g_bytes_new_from_bytes(bytes, 0, g_bytes_get_size(bytes) - 1);
+        Extract *copy = extract_read(bytes, "f.csv"), *damaged = extract_read(cut, "f.csv");
+        expect_what_was_read(table, extract_seek(copy, "keys", NULL, 0));
+        assert_null(extract_seek(copy, "other keys", NULL, 0));
+        assert_null(extract_seek(damaged, "keys", NULL, 0));
+        extract_free(damaged);
+        extract_free(copy);
+        extract_free(extract);
+        grid_free(grid);
+    }
+}
+
 static void an_hour_that_comes_twice_follows_the_file(G_GNUC_UNUSED void **state) {
     expect_series("date,q\n2021-10-31 03:00,4\n2021-10-31 02:00,3\n2021-10-31 02:00,2\n2021-10-31 01:00,1\n",
                   "Europe/Oslo", "2021-10-31T02=4 2021-10-31T01=3 2021-10-31T00=2 2021-10-30T23=1 ");
     expect_series("date,q\n2021-03-28 02:00,1\n", "Europe/Oslo", "where the clocks went forward");
-    assert_null(times_find_zone("UTC+3"));
-    assert_null(times_find_zone("Europe/Olso"));
+    assert_null(zones_find("UTC+3"));
+    assert_null(zones_find("Europe/Olso"));
 }
 
 static void dates_in_their_usual_spellings(G_GNUC_UNUSED void **state) {
@@ -118,7 +185,8 @@ static void dates_in_their_usual_spellings(G_GNUC_UNUSED void **state) {
     for (size_t i = 0; i < G_N_ELEMENTS(dates); i++) {
         Stamp stamp;
         char text[TIME_TEXT_SIZE];
-        bool is_read = stamp_parse(dates[i][0], DAY_FIRST, &stamp) == STAMP_READ;
+        bool is_read =
+            stamp_parse(dates[i][0], DAY_FIRST, &stamp) == STAMP_READ && (!*stamp.zone || stamp.offset != TIME_NONE);
         assert_string_equal(is_read ? time_format(stamp.local - (stamp.offset == TIME_NONE ? 0 : stamp.offset), text)
                                     : dates[i][0],
                             dates[i][1] ? dates[i][1] : dates[i][0]);
@@ -204,6 +272,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(files_as_people_save_them_read_alike),
         cmocka_unit_test(doubtful_files_are_refused_with_the_place_and_cause),
+        cmocka_unit_test(an_extract_has_what_was_read_and_no_more),
         cmocka_unit_test(an_hour_that_comes_twice_follows_the_file),
         cmocka_unit_test(dates_in_their_usual_spellings),
         cmocka_unit_test(numbers_read_as_strtod_reads_them),

@@ -7,7 +7,7 @@
 #include <cmocka.h>
 #include <glib.h>
 
-#include "kernel/trail.h"
+#include "kernel/trail_scan.h"
 
 enum { WRITES = 1500 };
 
@@ -62,6 +62,34 @@ static void windows_and_lags_agree_with_the_slow_way(void **state) {
             assert_trail_agrees((Trail){kind, .length = lengths[i]}, random);
 }
 
+/* With ties, holes, and lengths in months, which may reach further back than they did the day before. */
+static void a_moving_percentile_agrees_with_one_that_goes_through_its_window(void **state) {
+    (void)state;
+    g_autoptr(GRand) random = g_rand_new_with_seed(7);
+    const Duration lengths[] = {{25 * TIME_DAY, 0}, {0, 1}, {0, 0}};
+    for (size_t k = 0; k < G_N_ELEMENTS(lengths); k++) {
+        Trail trail = {TRAIL_PERCENTILE, .length = lengths[k]};
+        TrailState past;
+        Time now = time_from_civil((Civil){.year = 2020, .month = 1, .day = 20});
+        trail_open(&trail, &past, now);
+        for (int i = 0; i < WRITES; i++) {
+            trail_add(&trail, &past, now, g_rand_int_range(random, -40, 40), i == WRITES / 2 ? now + 1 : TIME_NEVER);
+            now += g_rand_int_range(random, 1, 9) * TIME_HOUR;
+            TrailSpan span = {trail_is_open_ended(&trail) ? past.since : time_add(now, trail.length, -1), now,
+                              .lead = NAN, .share = g_rand_int_range(random, 0, 21) / 20.0};
+            Recollection slow = trail_scan(&trail, &past, &span);
+            span.moves_on = true;
+            Recollection quick = trail_scan(&trail, &past, &span);
+            assert_true(quick.hole == slow.hole && quick.from == slow.from);
+            assert_true(slow.hole != TIME_NEVER || quick.value == slow.value);
+            if (trail_is_open_ended(&trail) && i % 200 == 0)
+                trail_restart(&trail, &past, now);
+        }
+        assert_non_null(past.sorted);
+        trail_close(&past);
+    }
+}
+
 static void a_huge_pulse_leaves_no_residue(void **state) {
     (void)state;
     Trail trail = {TRAIL_TOTAL, .length = {10, 0}};
@@ -105,6 +133,7 @@ static void the_calendar_agrees_with_glib(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(windows_and_lags_agree_with_the_slow_way),
+        cmocka_unit_test(a_moving_percentile_agrees_with_one_that_goes_through_its_window),
         cmocka_unit_test(a_huge_pulse_leaves_no_residue),
         cmocka_unit_test(a_hole_is_reported_for_as_long_as_it_is_in_the_window),
         cmocka_unit_test(the_calendar_agrees_with_glib),

@@ -1,11 +1,13 @@
-#include "model/model.h"
-
 #include <setjmp.h>
+#include <stdarg.h>
 #include <string.h>
 
 #include <cmocka.h>
 
-#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+#include "engine/executor_types.h"
+#include "model/load.h"
+
+#define TEXTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 typedef struct {
     Archive *archive;
@@ -34,7 +36,7 @@ static Loaded load(const char *text, const char *const *others, LoadOptions opti
     add_file(loaded.archive, options.file = "m.yaml", whole);
     for (; others && *others; others += 2)
         add_file(loaded.archive, others[0], others[1]);
-    loaded.model = model_load_tree(&options, loaded.archive, loaded.diagnostics);
+    loaded.model = model_load_tree(&options, EXECUTOR_TYPES, loaded.archive, loaded.diagnostics);
     return loaded;
 }
 
@@ -88,8 +90,13 @@ static const LoadOptions PLAIN = {0};
 static void own_keys_merge_over_a_type(void **state) {
     (void)state;
     static const char *const cases[][4] = {
-        {"resources", "{unit: m, range: [0, 9], initial: 1, rate: r, every: 1h}", "5 cm",
+        {"resources", "{unit: m, range: [0, 9], initial: 1, rate: r, every: 1h}", "{value: 5 cm}",
          "{unit: m, range: {0, 9}, value: 5 cm}"},
+        {"resources", "{unit: m, initial: 1, rate: r, every: 1h}", "5 cm",
+         "{unit: m, initial: 5 cm, rate: r, every: 1h}"},
+        {"resources", "{shared: true, initial: 1}", "5", "{shared: true, initial: 5}"},
+        {"resources", "{formula: a, as_written: true}", "{formula: b}", "{formula: b}"},
+        {"resources", "{formula: a, as_written: true}", "{every: 1h}", "{formula: a, as_written: true, every: 1h}"},
         {"resources", "5 m", "{about: a}", "{value: 5 m, about: a}"},
         {"resources", "{formula: a, every: 1mo, initial: 0}", "{formula: b}", "{formula: b, every: 1mo, initial: 0}"},
         {"resources", "{rules: r.clp, inputs: [a], defaults: {x: 1}, every: 7d}", "{formula: b}",
@@ -143,7 +150,7 @@ static void alternatives_lie_between_their_type_and_its_objects(void **state) {
         "  pump: {resources: {cost: 1}, one_of: {small: {resources: {cost: 2, lift: 2}}, large: {type: big}}}\n"
         "objects: {p: {type: pump, resources: {lift: 3}}}";
     assert_tree(load(text, NULL, PLAIN), "p.cost {value: 2}\np.lift {value: 3}\n");
-    assert_tree(load(text, NULL, (LoadOptions){.choices = LIST("p=small", "p=large")}),
+    assert_tree(load(text, NULL, (LoadOptions){.choices = TEXTS("p=small", "p=large")}),
                 "p.cost {value: 1}\np.lift {value: 3}\np.noise {value: 9}\n");
 }
 
@@ -151,21 +158,21 @@ static void the_root_and_each_child_have_their_own_choice(void **state) {
     (void)state;
     const char *text = "one_of:\n  none: {}\n  some: {each: {count: 2, type: {one_of: {a: {resources: {x: 1}}, b: "
                        "{resources: {x: 2}}}}}}";
-    assert_tree(load(text, NULL, (LoadOptions){.choices = LIST("=some", "n2=b")}),
+    assert_tree(load(text, NULL, (LoadOptions){.choices = TEXTS("=some", "n2=b")}),
                 "n1.index = 1\nn1.x {value: 1}\nn2.index = 2\nn2.x {value: 2}\nn2 <- n1\n");
-    assert_refused(load(text, NULL, (LoadOptions){.choices = LIST("n2=b")}), "no object 'n2' in this situation");
-    assert_refused(load(text, NULL, (LoadOptions){.choices = LIST("=som")}), "did you mean 'some'");
+    assert_refused(load(text, NULL, (LoadOptions){.choices = TEXTS("n2=b")}), "no object 'n2' in this situation");
+    assert_refused(load(text, NULL, (LoadOptions){.choices = TEXTS("=som")}), "did you mean 'some'");
 }
 
 static void settings_reach_through_aliases_and_size_an_each(void **state) {
     (void)state;
     const char *text = "resources: {size: 5}\nobjects: {g: {resources: {size: {is: size}}, each: {count: size, type: "
                        "{resources: {x: 0}}}}}";
-    assert_tree(load(text, NULL, (LoadOptions){.settings = LIST("size=9", "g.size = 1", "g.n1.x=7")}),
+    assert_tree(load(text, NULL, (LoadOptions){.settings = TEXTS("size=9", "g.size = 1", "g.n1.x=7")}),
                 ".size = 1\ng.size {is: size}\ng.n1.index = 1\ng.n1.x = 7\n");
-    assert_refused(load(text, NULL, (LoadOptions){.settings = LIST("g.sise=1")}), "did you mean 'size'");
-    assert_refused(load(text, NULL, (LoadOptions){.settings = LIST("x=1")}), "did you mean 'g.n1.x'");
-    assert_refused(load(text, NULL, (LoadOptions){.settings = LIST("size")}), "PATH=VALUE");
+    assert_refused(load(text, NULL, (LoadOptions){.settings = TEXTS("g.sise=1")}), "did you mean 'size'");
+    assert_refused(load(text, NULL, (LoadOptions){.settings = TEXTS("x=1")}), "did you mean 'g.n1.x'");
+    assert_refused(load(text, NULL, (LoadOptions){.settings = TEXTS("size")}), "PATH=VALUE");
 }
 
 static void columns_set_resources_under_listed_children_and_the_command_line(void **state) {
@@ -173,9 +180,9 @@ static void columns_set_resources_under_listed_children_and_the_command_line(voi
     const char *text = "each: {file: r.csv, name: id, flows_to: to, type: {resources: {q: 0, Q: 0, depth: 1 m}}}\n"
                        "objects: {B_2: {resources: {Q: 8}}}";
     const char *rows = "id;to;Q;Depth (ft)\nsea;;1,5;\nB 2;sea;2;3\n1a;sea;3;4 m\n";
-    assert_tree(load(text, LIST("r.csv", rows), (LoadOptions){.settings = LIST("n1a.Q=9")}),
-                "B_2.Q {value: 8}\nB_2.depth = 3 ft\nB_2.q {value: 0}\n"
-                "n1a.Q = 9\nn1a.depth = 4 m\nn1a.q {value: 0}\n"
+    assert_tree(load(text, TEXTS("r.csv", rows), (LoadOptions){.settings = TEXTS("n1a.Q=9")}),
+                "B_2.Q {value: 8}\nB_2.depth = 0.9144\nB_2.q {value: 0}\n"
+                "n1a.Q = 9\nn1a.depth = 4\nn1a.q {value: 0}\n"
                 "sea.Q = 1.5\nsea.depth {value: 1 m}\nsea.q {value: 0}\nsea <- B_2\nsea <- n1a\n");
 }
 
@@ -193,19 +200,19 @@ static void bad_rows_are_located(void **state) {
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_refused(load("resources: {rain: 1}\neach: {file: r.csv, name: id, flows_to: to, type: {resources: "
                             "{rain: {is: rain}}}}",
-                            LIST("r.csv", cases[i][0]), PLAIN),
+                            TEXTS("r.csv", cases[i][0]), PLAIN),
                        cases[i][1]);
 }
 
 static void a_file_included_by_two_routes_counts_once(void **state) {
     (void)state;
     assert_tree(load("include: [x/a.yaml, b.yaml]\nresources: {m: 0}",
-                     LIST("x/a.yaml", "about: a\ninclude: [../c.yaml]", "b.yaml", "about: b\ninclude: c.yaml", "c.yaml",
-                          "resources: {c: 1}"),
+                     TEXTS("x/a.yaml", "about: a\ninclude: [../c.yaml]", "b.yaml", "about: b\ninclude: c.yaml",
+                           "c.yaml", "resources: {c: 1}"),
                      PLAIN),
                 ".c {value: 1}\n.m {value: 0}\n");
-    assert_refused(load("include: [a.yaml]", LIST("a.yaml", "include: [m.yaml]"), PLAIN), "includes itself");
-    assert_refused(load("include: [a.yaml]\nseed: 1", LIST("a.yaml", "seed: 2"), PLAIN),
+    assert_refused(load("include: [a.yaml]", TEXTS("a.yaml", "include: [m.yaml]"), PLAIN), "includes itself");
+    assert_refused(load("include: [a.yaml]\nseed: 1", TEXTS("a.yaml", "seed: 2"), PLAIN),
                    "a.yaml:1:1: error: 'seed' is defined twice");
 }
 

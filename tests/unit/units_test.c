@@ -1,4 +1,4 @@
-#include "model/units.h"
+#include "units/units.h"
 
 #include <glib.h>
 #include <math.h>
@@ -94,6 +94,17 @@ static void misleading_spellings_are_refused_with_alternatives(void **state) {
         {"kiloton", "short_ton"},
         {"mm/a", "'yr'"},
         {"gal/min", "US_liquid_gallon"},
+        {"GALLONS", "US_liquid_gallon"},
+        {"liquid_gallon", "US_liquid_gallon"},
+        {"Pints", "US_liquid_pint"},
+        {"tOns", "short_ton"},
+        {"MGD", "US_liquid_gallon"},
+        {"MILS", "1e6"},
+        {"RPM", "1/min"},
+        {"cps", "1/s"},
+        {"Revolutions/min", "360 deg"},
+        {"L/cycle", "360 deg"},
+        {"m3/pond", "count_pond"},
         {"C", "degC"},
         {"mm/d/F", "degF"},
         {"ppt", "g/kg"},

@@ -6,7 +6,7 @@
 #include <cmocka.h>
 #include <glib.h>
 
-#include "kernel/wheel.h"
+#include "kernel/schedule/wheel.h"
 
 static void ignore(void *context, QueueEntry entry) { (void)context, (void)entry; }
 static bool is_marked(const void *context, QueueEntry entry) { return entry.tag == *(const uint32_t *)context; }

@@ -5,8 +5,8 @@
 
 #include <jansson.h>
 
-#include "db/store_results.h"
-#include "db/store_study.h"
+#include "db/store/results.h"
+#include "db/store/study.h"
 
 /* Holds each distinct JSON value once, since situations have most things in common. */
 typedef struct {
@@ -32,6 +32,7 @@ typedef struct {
     uint32_t run_count;
     Pool pool;
     json_t *json;
+    const GArray *stops; /* the times of the page's clock, once the series are added */
 } Report;
 
 /* json.c. All but pool_add() make a new value. Times are in milliseconds. NULL, NaN and TIME_NONE give null. */
@@ -59,9 +60,26 @@ static inline uint32_t report_share(const Report *report, uint32_t total, uint32
 /* Each of these adds its keys to the JSON of a run, or of the report. */
 bool report_add_structure(Report *report, ShownRun *run);
 bool report_add_record(Report *report, ShownRun *run);
+/* For the processes of these rules. */
+bool report_add_firings(Report *report, ShownRun *run, const RuleFirings *rules, size_t count);
 bool report_add_study(Report *report);
+bool report_add_distributions(Report *report, ShownRun *run);
+bool report_add_observations(Report *report, const Results *results, json_t *owner);
+/* Those of the runs that are shown; and with `takes_latest`, the store's latest of each kind. */
+bool report_add_analyses(Report *report, bool takes_latest);
 /* It takes the room that the pool has left, so it comes last. */
 bool report_add_series(Report *report);
+
+/* shapes.c: after the series. */
+bool report_add_shapes(Report *report);
+
+/* analyses.c: the command of the store's last analysis, if the store has no run at all; or NULL. */
+bool report_find_lone_analysis(Report *report, const char **command);
+
+/* series.c: visits the rows, and a NaN wherever a value that lasted a while lapsed. A value from before the run that is
+ * still in force counts as a row at its start. */
+typedef void (*RowVisitor)(void *context, StoredSample row);
+bool report_walk_rows(const Results *results, uint32_t resource, RowVisitor visit, void *context);
 
 /* Repeats the runs in workers, so the report's store must be closed. A run that cannot be repeated gets a warning and
  * no budgets. False only after an interrupt. */

@@ -1,4 +1,5 @@
 /* What the store tells of a run beside its rows: how it ended, its log, rules, answers and files. */
+#include "db/store/steering.h"
 #include "workbench/report/parts.h"
 
 enum { MOST_LINES = 2000, MOST_LINES_IN_ALL = 8000, MOST_LOG_ENTRIES = 200, MOST_LOG_CHARACTERS = 20000 };
@@ -93,7 +94,7 @@ static bool add_rules(Report *report, ShownRun *run, Arena *arena) {
         if (listing_admits(&listing))
             listing_add(&listing, describe_rule(&rules[i]));
     listing_finish(&listing, run, "rules");
-    return true;
+    return report_add_firings(report, run, rules, MIN(count, listing.room));
 }
 
 /* As one would type it after `for`; NULL if the answer lasts as long as its resource says. */
@@ -123,6 +124,24 @@ static bool add_answers(Report *report, ShownRun *run, Arena *arena) {
     return true;
 }
 
+/* The page needs all the overrides, for the command that repeats the run. */
+static bool add_steering(Report *report, ShownRun *run, Arena *arena) {
+    const char *const *overrides = NULL;
+    const StructureChange *changes = NULL;
+    size_t count = 0;
+    if (!store_read_overrides(report->store, run->results.run.number, arena, &overrides) ||
+        !store_read_structure_changes(report->store, run->results.run.number, arena, &changes, &count))
+        return false;
+    json_object_set_new(run->json, "overrides", list_options(overrides));
+    Listing listing = listing_start(report, MOST_LINES);
+    for (size_t i = 0; i < count; i++) /* a change follows its instant by a microsecond */
+        if (listing_admits(&listing))
+            listing_add(&listing, json_pack("{so so}", "time", report_time(changes[i].time - 1), "structure",
+                                            report_text(changes[i].name)));
+    listing_finish(&listing, run, "changes");
+    return true;
+}
+
 static bool add_files(Report *report, ShownRun *run, Arena *arena) {
     const StoredFile *files = NULL;
     size_t count = 0;
@@ -142,7 +161,7 @@ bool report_add_record(Report *report, ShownRun *run) {
     Arena *arena = arena_new();
     add_heading(report, run);
     bool sound = add_log(report, run) && add_rules(report, run, arena) && add_answers(report, run, arena) &&
-                 add_files(report, run, arena);
+                 add_steering(report, run, arena) && add_files(report, run, arena);
     arena_free(arena);
     return sound;
 }

@@ -1,15 +1,20 @@
 /* situ report */
-#include <errno.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/version.h"
-#include "workbench/command.h"
+#include "workbench/cli/command.h"
+#include "workbench/report/page_file.h"
 #include "workbench/report/parts.h"
 
 static ExitStatus gather(Report *report, const GArray *numbers) {
+    const char *unfinished = NULL;
+    if (!report_find_lone_analysis(report, &unfinished))
+        return command_fail_store(STATUS_BAD_INPUT, report->store);
+    if (unfinished)
+        return command_fail(
+            STATUS_BAD_INPUT,
+            "%s holds only an analysis with no result: if it was interrupted, the same 'situ %s' goes on",
+            store_path(report->store), unfinished);
     if (!report_choose_runs(report, (const int64_t *)numbers->data, numbers->len))
         return command_fail_store(STATUS_BAD_INPUT, report->store);
     const char *idle = report_idle_pattern(report);
@@ -23,48 +28,16 @@ static ExitStatus gather(Report *report, const GArray *numbers) {
     bool sound = true;
     for (ShownRun *run = report->runs; sound && run < report->runs + report->run_count; run++) {
         report_choose_resources(report, run);
-        sound = report_add_record(report, run) && report_add_structure(report, run);
+        sound = report_add_record(report, run) && report_add_structure(report, run) &&
+                report_add_observations(report, &run->results, run->json) && report_add_distributions(report, run);
     }
-    if (!sound || !report_add_study(report) || !report_add_series(report))
+    if (!sound || !report_add_study(report) || !report_add_analyses(report, !numbers->len) ||
+        !report_add_series(report) || !report_add_shapes(report))
         return command_fail_store(STATUS_BAD_INPUT, report->store);
     if (report->runs->unchosen)
         command_warn("the page has no room for %u of the resources: choose with patterns such as 'pond.*'",
                      report->runs->unchosen);
     return STATUS_DONE;
-}
-
-static ExitStatus write_page(const Report *report, const char *path) {
-    g_autoptr(GString) page = report_page(report);
-    FILE *file = fopen(path, "w");
-    if (!file)
-        return command_fail(STATUS_BAD_INPUT, "cannot write %s: %s", path, g_strerror(errno));
-    bool whole = fwrite(page->str, 1, page->len, file) == page->len;
-    if (fclose(file) != 0 || !whole)
-        return command_fail(STATUS_FAILED, "cannot write %s: %s", path, g_strerror(errno));
-    g_autofree char *size = g_format_size(page->len);
-    fprintf(stderr, "situ: wrote %s (%s)\n", path, size);
-    return STATUS_DONE;
-}
-
-static bool is_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
-static bool is_page(const char *path) {
-    return g_regex_match_simple("\\.html?$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
-}
-
-/* The file that writing to `output` would replace, unless it is a page; to g_free(). */
-static char *file_to_keep(const char *output) {
-    if (!g_file_test(output, G_FILE_TEST_IS_REGULAR) ||
-        g_regex_match_simple("^/(dev/stdout$|dev/fd/|proc/)", output, G_REGEX_RAW, 0))
-        return NULL;
-    if (!is_page(output))
-        return g_strdup(output);
-    char target[PATH_MAX];
-    return realpath(output, target) && !is_page(target) ? g_strdup(target) : NULL;
 }
 
 static char *default_output(const char *store) {
@@ -73,12 +46,8 @@ static char *default_output(const char *store) {
 }
 
 static ExitStatus make_report(char *const *operands, const GArray *numbers, const char *output, bool budgets) {
-    if (is_same_file(operands[0], output) || g_str_has_suffix(output, ".gpkg"))
-        return command_fail(STATUS_BAD_INPUT, "%s names a store: give -o a name that ends in .html", output);
-    g_autofree char *lost = file_to_keep(output);
-    if (lost)
-        return command_fail(STATUS_BAD_INPUT, "%s would be lost: give -o a name that ends in .html%s", lost,
-                            g_file_test(output, G_FILE_TEST_IS_SYMLINK) ? ", and is no link to it" : "");
+    if (!page_file_check(output))
+        return STATUS_BAD_INPUT;
     Store *store = command_open_store(operands[0], STORE_READ);
     if (!store)
         return STATUS_BAD_INPUT;
@@ -87,8 +56,10 @@ static ExitStatus make_report(char *const *operands, const GArray *numbers, cons
     store_close(g_steal_pointer(&report.store));
     if (status == STATUS_DONE && budgets && !report_add_budgets(&report, operands[0]))
         status = STATUS_INTERRUPTED;
-    if (status == STATUS_DONE)
-        status = write_page(&report, output);
+    if (status == STATUS_DONE) {
+        g_autoptr(GString) page = report_page(&report);
+        status = page_file_write(output, page);
+    }
     json_decref(report.json);
     pool_finish(&report.pool);
     arena_free(report.arena);
@@ -129,5 +100,6 @@ const Command report_command = {
                "chooses resources; the fewer they are, the more of their rows are kept.",
     .least = 1,
     .most = G_MAXINT,
+    .replays = true,
     .run = run_report,
 };

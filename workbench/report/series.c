@@ -12,6 +12,7 @@ enum {
     LEAST_SERIES_BYTES = 3000000,
     SERIES_BYTES = 200,
     ROW_BYTES = 13,
+    PERIOD_BYTES = 11,
     LEAST_ROWS = 24,
     MOST_ROWS = 20000, /* of a series: more make a chart slow */
     MOST_STOPS = 2000,
@@ -21,6 +22,7 @@ enum {
 typedef struct {
     const Results *results;
     uint32_t resource;
+    bool is_instantaneous;
     uint64_t digest;
     size_t rows, changes, written;
     Time least_step;
@@ -29,11 +31,7 @@ typedef struct {
     json_t *index; /* in the pool, once it is there */
 } Survey;
 
-typedef void (*RowVisitor)(void *context, StoredSample row);
-
-/* Visits the rows, and a NaN wherever a value that lasted a while lapsed. A value from before the run that is still in
- * force counts as a row at its start. */
-static bool walk(const Results *results, uint32_t resource, RowVisitor visit, void *context) {
+bool report_walk_rows(const Results *results, uint32_t resource, RowVisitor visit, void *context) {
     const StoredResource *stored = &results->model.resources[resource];
     bool may_lapse = stored->supply == SUPPLY_LASTING || stored->lapse_count;
     Cursor *cursor = cursor_new(results, resource, TIME_NONE, BATCH);
@@ -63,9 +61,14 @@ static uint64_t mix(uint64_t digest, uint64_t word) {
     return digest ^ digest >> 32;
 }
 
+/* Values that last an instant count alike in a mean, as in `situ export`. */
+static Time end_of_row(const Survey *survey, StoredSample row, Time next) {
+    return MAX(survey->is_instantaneous ? MIN(row.time + 1, next) : next, row.time);
+}
+
 static void tally_last(Survey *survey, Time until) {
     if (survey->rows && !isnan(survey->last.value))
-        tally_add(&survey->tally, survey->last.value, MAX(until - survey->last.time, 0));
+        tally_add(&survey->tally, survey->last.value, end_of_row(survey, survey->last, until) - survey->last.time);
 }
 
 static void survey_row(void *context, StoredSample row) {
@@ -84,14 +87,20 @@ static void survey_row(void *context, StoredSample row) {
 
 /* Gives each chosen resource of each run, in order, its survey or NULL. Equal series share one, which `distinct` lists.
  */
-static bool survey_all(Report *report, GPtrArray *surveys, GPtrArray *distinct) {
+static bool survey_all(Report *report, GPtrArray *surveys, GPtrArray *distinct, Time *shape_step) {
     g_autoptr(GHashTable) known = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (const ShownRun *run = report->runs; run < report->runs + report->run_count; run++)
         for (guint i = 0; i < run->chosen->len; i++) {
             Survey survey = {&run->results, g_array_index(run->chosen, uint32_t, i), .least_step = TIME_NEVER};
-            if (run->results.model.resources[survey.resource].recorded &&
-                !walk(survey.results, survey.resource, survey_row, &survey))
+            const StoredResource *stored = &run->results.model.resources[survey.resource];
+            survey.digest = survey.is_instantaneous = results_last_an_instant(stored);
+            if (stored->recorded && !report_walk_rows(survey.results, survey.resource, survey_row, &survey))
                 return false;
+            if (stored->type.kind == VALUE_GEOMETRY) { /* it has no series, and only sets the pace of the stops */
+                *shape_step = MIN(*shape_step, survey.least_step);
+                g_ptr_array_add(surveys, NULL);
+                continue;
+            }
             tally_last(&survey, run->results.run.reached);
             survey.digest = mix(survey.digest, (uint64_t)run->results.run.reached);
             Survey *same = g_hash_table_lookup(known, &survey.digest);
@@ -108,7 +117,7 @@ static bool survey_all(Report *report, GPtrArray *surveys, GPtrArray *distinct) 
 static Keeping choose_keeping(const Survey *survey, size_t limit) {
     if (survey->rows <= limit)
         return KEEP_ALL;
-    return 2 * survey->changes <= limit ? KEEP_CHANGES : KEEP_EXTREMES;
+    return 2 * survey->changes <= limit && !survey->is_instantaneous ? KEEP_CHANGES : KEEP_EXTREMES;
 }
 
 static size_t estimate_bytes(const GPtrArray *distinct, size_t limit) {
@@ -117,7 +126,9 @@ static size_t estimate_bytes(const GPtrArray *distinct, size_t limit) {
         const Survey *survey = distinct->pdata[i];
         const size_t rows[] = {
             [KEEP_ALL] = survey->rows, [KEEP_CHANGES] = 2 * survey->changes, [KEEP_EXTREMES] = limit};
-        bytes += SERIES_BYTES + ROW_BYTES * rows[choose_keeping(survey, limit)];
+        Keeping keeping = choose_keeping(survey, limit);
+        bytes += SERIES_BYTES + ROW_BYTES * rows[keeping];
+        bytes += keeping == KEEP_EXTREMES ? PERIOD_BYTES * limit / ROWS_PER_STOP : 0;
     }
     return bytes;
 }
@@ -131,7 +142,7 @@ static size_t choose_limit(const Report *report, const GPtrArray *distinct) {
     return limit;
 }
 
-static GArray *add_stops(Report *report, const GPtrArray *distinct, size_t limit) {
+static GArray *add_stops(Report *report, const GPtrArray *distinct, size_t limit, Time shape_step) {
     Time from = TIME_NEVER, to = TIME_NONE, step = TIME_NEVER;
     for (const ShownRun *run = report->runs; run < report->runs + report->run_count; run++) {
         from = MIN(from, run->results.model.start);
@@ -139,6 +150,7 @@ static GArray *add_stops(Report *report, const GPtrArray *distinct, size_t limit
     }
     for (guint i = 0; i < distinct->len; i++)
         step = MIN(step, ((const Survey *)distinct->pdata[i])->least_step);
+    step = MIN(step, shape_step);
     Duration period;
     GArray *stops = thinning_stops(from, to, step, MIN(limit / ROWS_PER_STOP, MOST_STOPS), &period);
     json_t *list = json_array();
@@ -162,25 +174,62 @@ static json_t *describe_times(const StoredSample *rows, size_t count) {
     return json_pack("{so sI so}", "first", report_time(rows[0].time), "unit", (json_int_t)unit, "steps", steps);
 }
 
-static void thin_row(void *thinner, StoredSample row) { thinner_add(thinner, row); }
+/* The second reading of a series. */
+typedef struct {
+    const Survey *survey;
+    Thinner thinner;
+    PeriodTallies periods; /* only if it is thinned to its extremes */
+} Packing;
+
+static void tally_periods(Packing *packing, Time until) {
+    StoredSample last = packing->thinner.last;
+    if (packing->periods.tallies && packing->thinner.started && !isnan(last.value))
+        period_tallies_add(&packing->periods, last, end_of_row(packing->survey, last, until));
+}
+
+static void pack_row(void *context, StoredSample row) {
+    Packing *packing = context;
+    tally_periods(packing, row.time);
+    thinner_add(&packing->thinner, row);
+}
+
+/* The extremes do not tell the mean over a part of the run, so each period's goes with them, and its weight. */
+static json_t *describe_periods(Pool *pool, const PeriodTallies *periods) {
+    g_autoptr(GArray) means = g_array_new(false, false, sizeof(double));
+    g_autoptr(GArray) weights = g_array_new(false, false, sizeof(double));
+    for (size_t i = 0; i < periods->count; i++) {
+        double mean = tally_mean(&periods->tallies[i]), weight = (double)periods->tallies[i].covered;
+        g_array_append_val(means, mean);
+        g_array_append_val(weights, weight);
+    }
+    return json_pack("{so so}", "means", report_doubles(means), "weights", pool_add(pool, report_doubles(weights)));
+}
 
 static bool add_one(Pool *pool, Survey *survey, const GArray *stops, size_t limit) {
     static const char *const names[] = {[KEEP_ALL] = "all", [KEEP_CHANGES] = "changes", [KEEP_EXTREMES] = "extremes"};
     g_autoptr(GArray) kept = g_array_new(false, false, sizeof(StoredSample));
     const Time *first_stop = &g_array_index(stops, Time, 0);
-    Thinner thinner = {choose_keeping(survey, limit), first_stop, first_stop + stops->len, .kept = kept};
-    if (!walk(survey->results, survey->resource, thin_row, &thinner))
+    Keeping keeping = choose_keeping(survey, limit);
+    g_autofree Tally *tallies = keeping == KEEP_EXTREMES ? g_new0(Tally, stops->len) : NULL;
+    Packing packing = {survey,
+                       {keeping, first_stop, first_stop + stops->len, .kept = kept},
+                       {first_stop, tallies, .count = stops->len - 1}};
+    if (!report_walk_rows(survey->results, survey->resource, pack_row, &packing))
         return false;
-    thinner_finish(&thinner);
+    tally_periods(&packing, survey->results->run.reached);
+    thinner_finish(&packing.thinner);
     g_autoptr(GArray) values = g_array_new(false, false, sizeof(double));
     for (guint i = 0; i < kept->len; i++)
         g_array_append_val(values, g_array_index(kept, StoredSample, i).value);
     json_t *times = pool_add(pool, describe_times(&g_array_index(kept, StoredSample, 0), kept->len));
     const Tally *tally = &survey->tally;
-    survey->index = pool_add(pool, json_pack("{so so ss sI so so so}", "times", times, "values", report_doubles(values),
-                                             "kept", names[thinner.keeping], "rows", (json_int_t)survey->written,
-                                             "least", report_number(tally->least), "most", report_number(tally->most),
-                                             "mean", report_number(tally_mean(tally))));
+    json_t *series =
+        json_pack("{so so ss sI so so so}", "times", times, "values", report_doubles(values), "kept", names[keeping],
+                  "rows", (json_int_t)survey->written, "least", report_number(tally->least), "most",
+                  report_number(tally->most), "mean", report_number(tally_mean(tally)));
+    if (tallies)
+        json_object_set_new(series, "periods", describe_periods(pool, &packing.periods));
+    survey->index = pool_add(pool, series);
     return true;
 }
 
@@ -199,13 +248,15 @@ static void list_series(Report *report, const GPtrArray *surveys) {
 bool report_add_series(Report *report) {
     g_autoptr(GPtrArray) surveys = g_ptr_array_new();
     g_autoptr(GPtrArray) distinct = g_ptr_array_new_with_free_func(g_free);
-    if (!survey_all(report, surveys, distinct))
+    Time shape_step = TIME_NEVER;
+    if (!survey_all(report, surveys, distinct, &shape_step))
         return false;
     size_t limit = choose_limit(report, distinct);
-    g_autoptr(GArray) stops = add_stops(report, distinct, limit);
+    g_autoptr(GArray) stops = add_stops(report, distinct, limit, shape_step);
     bool sound = true;
     for (guint i = 0; sound && i < distinct->len; i++)
         sound = add_one(&report->pool, distinct->pdata[i], stops, limit);
+    report->stops = arena_own(report->arena, g_array_ref(stops), (GDestroyNotify)g_array_unref);
     if (sound)
         list_series(report, surveys);
     for (guint i = 0; i < distinct->len; i++)

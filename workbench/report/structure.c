@@ -21,7 +21,7 @@ static const char *supply_name(const StoredResource *resource) {
         return "constant";
     if (resource->supply == SUPPLY_STOCK)
         return "stock";
-    return !resource->lasts.months && resource->lasts.micros == 1 ? "instant" : "held";
+    return results_last_an_instant(resource) ? "instant" : "held";
 }
 
 static json_t *describe_resource(const StoredResource *resource) {

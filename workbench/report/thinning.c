@@ -45,6 +45,17 @@ void thinner_add(Thinner *thinner, StoredSample row) {
     thinner->last = row;
 }
 
+void period_tallies_add(PeriodTallies *periods, StoredSample row, Time until) {
+    for (; periods->current < periods->count; periods->current++) {
+        const Time *ends = periods->stops + periods->current;
+        Time length = MIN(until, ends[1]) - MAX(row.time, ends[0]);
+        if (length > 0)
+            tally_add(&periods->tallies[periods->current], row.value, length);
+        if (until <= ends[1])
+            return;
+    }
+}
+
 static Duration round_period(Time least) {
     static const char *const periods[] = {
         "1ms", "10ms", "100ms", "1s",  "2s",  "5s",  "10s",  "30s",  "1min", "2min",  "5min",  "10min",  "30min",

@@ -2,7 +2,7 @@
 #ifndef WORKBENCH_REPORT_THINNING_H
 #define WORKBENCH_REPORT_THINNING_H
 
-#include "db/store_results.h"
+#include "db/store/results.h"
 
 typedef enum {
     KEEP_ALL,
@@ -23,6 +23,16 @@ typedef struct {
 
 void thinner_add(Thinner *thinner, StoredSample row);
 void thinner_finish(Thinner *thinner);
+
+/* A tally for the period from each stop to the next. Give it the first three. */
+typedef struct {
+    const Time *stops;
+    Tally *tallies;
+    size_t count, current;
+} PeriodTallies;
+
+/* Shares a value out among the periods in which it holds. Rows come in the order of time. */
+void period_tallies_add(PeriodTallies *periods, StoredSample row, Time until);
 
 /* `from`, `to`, and the ticks between of the finest round period that gives at most `most` in all and is no shorter
  * than `least`. An array of Time. */

@@ -20,6 +20,14 @@ const hasResults = run => run.series.some(series => series !== null);
 /** @type {(kind: string, heading: string, ...content: Content[]) => HTMLElement} */
 const notice = (kind, heading, ...content) => html("div", {class: `notice ${kind}`}, html("strong", {}, heading), content);
 
+/** @type {(run: Run) => Analysis|undefined} */
+const analysisOf = run => REPORT.analyses.find(analysis => analysis.run === run.number);
+
+/** What its run is.
+ * @type {(analysis: Analysis) => string} */
+const roleOf = ({command, method}) => method === "front" ? "one replicate of one design of the search" :
+    {fit: "the best fit", optimize: "one replicate of the best design"}[command] || "one replicate of the model, with the settings given";
+
 /** @type {(run: Run) => Content} */
 function ending(run) {
     const empty = !hasResults(run) && " It recorded no results.";
@@ -30,6 +38,8 @@ function ending(run) {
     const how = run.reached < run.end ? `when its condition to stop was met, on ${formatTime(run.reached)}` :
         `at its end, ${formatTime(run.end)}`;
     const warnings = run.warnings.count ? "" : ", with no warnings";
+    if (analysisOf(run) && !empty)
+        return note(`Run ${run.number}, which the charts show, is ${roleOf(analysisOf(run))}. It finished ${how}${warnings}.`);
     return (!STUDY || empty) && notice(empty ? "caution" : "good", `Run ${run.number} finished ${how}${warnings}.`, empty);
 }
 
@@ -93,7 +103,7 @@ function sparkline(run, series, stepped) {
         return held + stroke;
     });
     return svg("svg", {class: "sparkline", viewBox: "0 0 200 40", preserveAspectRatio: "none", "aria-hidden": "true"},
-        svg("path", {d: strokes.join("")}));
+        svg("path", {d: strokes.join("") + (stepped && pen === "L" ? "H200" : "")}));
 }
 
 /** @type {(run: Run, resource: Resource) => HTMLElement} */
@@ -102,7 +112,7 @@ function glance(run, resource) {
     const value = series.values.filter(Number.isFinite).slice(-1)[0];
     return html("div", {class: "card"}, html("h3", {}, resource.path),
         html("p", {class: "figure"}, html("small", {class: "line"}, "Last value"), valueElement(resource, {value})),
-        sparkline(run, series, resource.supply === "held" && series.kept !== "extremes"),
+        sparkline(run, series, ["held", "constant"].includes(resource.supply) && series.kept !== "extremes"),
         note(`${formatNumber(series.least)} to ${formatValue(resource, series.most)}`));
 }
 
@@ -113,14 +123,14 @@ function showAnswer(run, choose) {
         `${formatTime(run.start)} to ${formatTime(run.end)}`,
         STUDY && `${counted(STUDY.count, "situation")} × ${counted(STUDY.replicates, "replicate")}`,
         objects && counted(objects, "object"), counted(processes, "process", "processes"), counted(resources, "resource"),
-        ...(STUDY ? run.settings : [...run.choices, ...run.settings]),
+        ...(STUDY ? run.settings : analysisOf(run) ? [] : [...run.choices, ...run.settings]),
         run.parent && `branched from run ${run.parent} on ${formatTime(run.branched)}`,
     ];
     document.title = run.name || run.file;
     fill(byId("answer"), html("h1", {}, document.title), run.about && html("p", {class: "about"}, run.about),
         html("p", {class: "facts"}, facts.filter(Boolean).join("  ·  ")), STUDY && verdict(), ending(run), warnings(run),
         shortage(run),
-        STUDY ? ranking(run, choose) :
+        STUDY ? ranking(run, choose) : !analysisOf(run) &&
             html("div", {class: "cards"}, leadingResources(run).slice(0, 4).map(resource => glance(run, resource))),
         omissions(run));
 }

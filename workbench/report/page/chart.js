@@ -37,16 +37,9 @@ function timeTicks(from, to, pixels, ...rest) {
         .map(year => ({v: new Date(0).setUTCFullYear(year), label: String(year)})).filter(({v}) => v >= from && v <= to);
 }
 
-/** Rounded, since a zoom can end anywhere.
- * @type {(from: number, to: number) => string} */
-function spanText(from, to) {
-    const unit = [864e5, 6e4, 1e3].find(length => to - from > 20 * length) || 1;
-    return [from, to].map(time => formatTime(Math.round(time / unit) * unit)).join(" to ");
-}
-
 class Chart {
     /**
-     * @param {ChartsView} view
+     * @param {ChartGroup & {close?: (key: string) => void}} view
      * @param {{key: string, title: string, unit: string, about: ?string, isDate: boolean, remark: Content}} subject
      * @param {Plot} plot
      */
@@ -66,9 +59,15 @@ class Chart {
         this.element = html("figure", {class: "chart panel", "data-chart": subject.key},
             html("figcaption", {},
                 html("h3", {}, subject.title, subject.unit && html("small", {}, ` ${formatUnit(subject.unit)}`)),
-                button("Save CSV", () => saveCsv(file, plot.table()), {class: "save"}),
-                button("×", () => view.close(subject.key), {"aria-label": `Close ${subject.title}`})),
+                button("Save CSV", () => saveCsv(file, plot.table(this.span)), {class: "save"}),
+                view.close && button("×", () => view.close(subject.key), {"aria-label": `Close ${subject.title}`})),
             subject.about && note(subject.about), this.readings, this.frame, note(plot.caption, subject.remark));
+    }
+
+    /** The span that its dates, means and CSV are of.
+     * @returns {Span} */
+    get span() {
+        return this.plot.round(this.view.span);
     }
 
     /** Call it once the element is in the page.
@@ -91,6 +90,14 @@ class Chart {
         this.showCursor();
     }
 
+    /** Frees what draw() made.
+     * @returns {void} */
+    clear() {
+        this.graph?.destroy();
+        this.graph = null;
+        this.canvas.removeAttribute("style"); // or dygraphs would keep the old size
+    }
+
     /** @returns {void} */
     resize() {
         this.graph.resize(this.frame.clientWidth, this.plot.options.height || CHART_HEIGHT);
@@ -105,12 +112,12 @@ class Chart {
 
     /** @returns {void} */
     showCursor() {
-        const time = this.view.cursor, [from, to] = this.view.span;
+        const time = this.view.cursor, [from, to] = this.view.span, {span} = this;
         this.cursor.hidden = time === null || time < from || time > to;
         this.cursor.style.left = `${this.graph.toDomXCoord(time)}px`;
-        fill(this.readings, this.plot.runs.map(run => html("span", {hidden: time === null && this.plot.options.height > 0, "data-run": run.number, title: runTitle(run)},
-            RUNS.length > 1 && [!this.plot.options.height && lineKey(run), `${runName(run)} `], this.plot.reading(run, time))),
-        html("time", {}, time === null ? html("small", {}, spanText(from, to)) : formatTime(time)));
+        fill(this.readings, this.plot.legend?.(time), this.plot.runs.map(run => html("span", {hidden: time === null && this.plot.options.height > 0, "data-run": run.number, title: runTitle(run)},
+            RUNS.length > 1 && [!this.plot.options.height && lineKey(run), `${runName(run)} `], this.plot.reading(run, time, span))),
+        html("time", {}, time === null ? html("small", {}, span.map(formatTime).join(" to ")) : formatTime(time)));
     }
 
     /** @param {MouseEvent} event */

@@ -1,7 +1,7 @@
 /* The charts that are open, and what they share: the runs overlaid, the span of time and the cursor. */
-/* global Chart, REPORT, RUNS, STUDY, byId, changes, counted, fanOf, fanPlot, fanWidth, fill, groupBy, html, isJudged,
-   lastName, leadingResources, lineKey, lineStyle, note, pooled, runName, runTitle, seriesOf, seriesPlot, showTree,
-   wordsOf */
+/* global Chart, ChartGroup, REPORT, RUNS, STUDY, byId, changes, counted, fanOf, fanPlot, fanWidth, fill, groupBy, html, isJudged,
+   lastName, leadingResources, lineKey, lineStyle, note, pooled, replicateText, runName, runTitle, seriesOf, seriesPlot,
+   showTree, wordsOf */
 /* exported ChartsView */
 
 /** Those that a criterion names, then the widest, and only one of each name.
@@ -30,15 +30,10 @@ function firstOverlays() {
     return [RUNS[0], RUNS.slice(1).find(run => run.situation === STUDY.situations[0]) || RUNS[1]].filter(Boolean);
 }
 
-class ChartsView {
+class ChartsView extends ChartGroup {
     constructor() {
         const [first] = REPORT.stops, last = REPORT.stops[REPORT.stops.length - 1];
-        /** @type {[number, number]} */
-        this.whole = this.span = [first, last > first ? last : first + 864e5];
-        /** @type {?number} */
-        this.cursor = null;
-        /** @type {Chart[]} */
-        this.charts = [];
+        super([first, last > first ? last : first + 864e5]);
         this.keys = firstCharts(RUNS[0]);
         this.overlaid = new Set(firstOverlays());
         byId("search").addEventListener("input", () => showTree(this));
@@ -66,7 +61,7 @@ class ChartsView {
             fill(key, this.runs.map(run => html("span", {}, lineKey(run), runTitle(run))));
         };
         const choice = run => html("label", {}, html("input", {
-            type: "checkbox", value: run.number, checked: this.runs.includes(run), disabled: run === this.run,
+            type: "checkbox", autocomplete: "off", value: run.number, checked: this.runs.includes(run), disabled: run === this.run,
             change: event => {
                 this.overlaid[event.target.checked ? "add" : "delete"](run);
                 showKey();
@@ -90,7 +85,7 @@ class ChartsView {
         const runs = this.runs.filter(run => find(run) && typeOf(find(run)) === typeOf(found));
         const others = this.runs.filter(run => !runs.includes(run)).map(runName);
         const remark = [
-            !isFan && STUDY && STUDY.replicates > 1 && "The first replicate. ",
+            !isFan && replicateText(runs[0]) && `Each line is ${replicateText(runs.find(run => run.replicate) || runs[0])}. `,
             others.length > 0 && ` ${others.join(", ")}: not recorded, or in another unit.`,
         ];
         const title = isFan ? `${path} across replicates` : path;
@@ -101,7 +96,7 @@ class ChartsView {
     /** @returns {void} */
     redraw() {
         for (const chart of this.charts.splice(0))
-            chart.graph.destroy();
+            chart.clear();
         const charts = this.keys.map(key => this.makeChart(key)).filter(Boolean);
         const hasRows = this.run.series.some(series => series !== null);
         fill(byId("chart-list"), charts.map(chart => chart.element),
@@ -132,28 +127,5 @@ class ChartsView {
         this.toggle(path, true);
         byId("charts").scrollIntoView();
         this.charts[0].frame.focus({preventScroll: true});
-    }
-
-    /** @param {[number, number]} span */
-    zoom([from, to]) {
-        const width = Math.min(Math.max(to - from, 1), this.whole[1] - this.whole[0]);
-        const start = Math.max(Math.min(from, this.whole[1] - width), this.whole[0]);
-        if (this.zooming)
-            return;
-        this.zooming = true; // each chart that follows calls back
-        this.span = [start, start + width];
-        this.charts.forEach(chart => chart.follow());
-        this.zooming = false;
-    }
-
-    /** @param {?number} time */
-    moveCursor(time) {
-        this.cursor = time;
-        this.charts.forEach(chart => chart.showCursor());
-    }
-
-    /** @returns {void} */
-    resize() {
-        this.charts.forEach(chart => chart.resize());
     }
 }

@@ -8,11 +8,11 @@
  * @property {string} path
  * @property {?string} about
  * @property {string} unit
- * @property {"number"|"flag"|"date"|"category"} kind
+ * @property {"number"|"flag"|"date"|"category"|"geometry"} kind
  * @property {"constant"|"stock"|"instant"|"held"} supply
  * @property {string[]} words
  *
- * @typedef {object} Series A value of NaN begins a gap. The last four are of all rows, kept or not.
+ * @typedef {object} Series A value of NaN begins a gap. `rows`, `least`, `most` and `mean` are of all rows, kept or not.
  * @property {Float64Array} times
  * @property {Float64Array} values
  * @property {"all"|"changes"|"extremes"} kept
@@ -20,6 +20,7 @@
  * @property {number} least
  * @property {number} most
  * @property {number} mean
+ * @property {{means: Float64Array, weights: Float64Array}} [periods] from each stop to the next, if only extremes are kept
  *
  * @typedef {{time: number, value: number}} Row
  * @typedef {{items: number[], count: number}} Listing Some of `count` things, from the pool.
@@ -30,12 +31,13 @@
  * @typedef {{path: string, unit: string, first: number, last: number, residual: number,
  *     terms: {text: string, total: number}[]}} Budget
  * @typedef {{name: string, about: ?string, formula: string, unit: string, percentile: ?number, better: number,
- *     nominal: number, tolerance: number, limit: ?number}} Terms
- * @typedef {{terms: number, value: ?number, deviation: ?number, beyondLimit: boolean}} Criterion
- * @typedef {{name: string, run: number, rank: number, score: ?number, acceptable: boolean, matchedBy: number,
+ *     nominal: ?number, tolerance: ?number, limit: ?number, per: ?string, across: ?number}} Terms
+ * @typedef {{terms: number, value: ?number, deviation: ?number, beyondLimit: boolean, unsure: boolean,
+ *     interval: ?Array<?number>}} Criterion An end of the interval is null if the replicates are too few to bound it.
+ * @typedef {{name: string, run: number, rank: number, score: ?number, acceptable: boolean, unsure: boolean, matchedBy: number,
  *     firstShare: ?number, unfinished: number, cause: ?string, criteria: Criterion[]}} Situation
  * @typedef {{replicates: number, ranked: boolean, count: number, acceptable: number, situations: Situation[],
- *     fansLeftOut?: number}} Study
+ *     clearShare: number, enoughReplicates: number, rankedBy: ?string, isTie: boolean, fansLeftOut?: number}} Study
  *
  * @typedef {object} Run
  * @property {number} number
@@ -63,20 +65,29 @@
  * @property {(?number)[]} series for each of `resources`
  * @property {number[]} processes
  * @property {{places: number[], count: number, simplified: boolean, local: boolean}} map
+ * @property {{items: {path: string, times: number[], outlines: (?number)[]}[], count: number, thinned: boolean}} shapes
+ *     Each outline is GeoJSON in the pool, and holds from its time on. A geometry has no series.
  * @property {Listing} warnings
  * @property {Listing} printed
  * @property {Listing} rules
+ * @property {{processes: {process: string, until: ?number, timelines: number[]}[], untimed: ?number}} firings
  * @property {Listing} answers
+ * @property {string[]} overrides
+ * @property {Listing} changes
  * @property {Listing} files
+ * @property {{items: any[], count: number}} observations see unpackObservations()
+ * @property {any[]} [distributions] of its situation's criteria, over a study's replicates
  * @property {Fan[]} [fans]
  * @property {?Budget[]} [budgets] null if the run could not be repeated
+ * @property {{items: Budget[], count: number}} [site] the balances of water and of each substance
+ * @property {?string} [noBudgets] why not, where that is known
  * @property {Map<string, {resource: Resource, series: ?number}>} byPath added here
  * @property {Situation} [situation] added here
  * @property {{colour: string, dashes: number[]}} [style] of its lines, while it is in the charts
  */
 
 /** @type {{pool: any[], report: {store: string, version: string, patterns: string[], storedRuns: number, runs: Run[],
- *     stops: number[], period: string, study?: Study}}} */
+ *     stops: number[], period: string, study?: Study, analyses: Analysis[]}}} */
 const DATA = JSON.parse(document.getElementById("data").textContent);
 const REPORT = DATA.report;
 const STUDY = REPORT.study;
@@ -116,8 +127,10 @@ function seriesOf(run, path) {
         return null;
     if (!decodedSeries.has(entry.series)) {
         const packed = pooled(entry.series);
+        const periods = packed.periods &&
+            {means: decodeDoubles(packed.periods.means), weights: decodeDoubles(pooled(packed.periods.weights))};
         decodedSeries.set(entry.series,
-            {...packed, times: decodeTimes(pooled(packed.times)), values: decodeDoubles(packed.values)});
+            {...packed, periods, times: decodeTimes(pooled(packed.times)), values: decodeDoubles(packed.values)});
     }
     return decodedSeries.get(entry.series);
 }
@@ -130,11 +143,11 @@ function changes(run, path) {
 }
 
 const JUDGED = new Set((STUDY ? STUDY.situations[0].criteria : []).flatMap(
-    ({terms}) => pooled(terms).formula.split(/[^\p{L}\p{N}_.]+/u)));
+    ({terms}) => pooled(terms).formula.match(/[\p{L}\p{N}_.]+(\[[^\]]*\])?/gu) || []).map(name => name.replace(/\s/g, "")));
 
-/** Whether a criterion names it.
+/** Whether a criterion names it, or its whole array.
  * @type {(path: string) => boolean} */
-const isJudged = path => JUDGED.has(path);
+const isJudged = path => JUDGED.has(path) || JUDGED.has(path.split("[")[0]);
 
 /** -1 if there is none.
  * @type {(times: ArrayLike<number>, time: number) => number} */

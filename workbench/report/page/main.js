@@ -1,7 +1,8 @@
 /* Starts the page, and keeps all its parts on one run. */
-/* global ChartsView, GraphView, MapView, REPORT, RUNS, STUDY, byId, fillSelect, runTitle, showAnswer, showAnswers,
-   showBudgets, showRepeat, showRules */
+/* global AnalysesView, ChartsView, GraphView, MapView, REPORT, RUNS, STUDY, byId, fillSelect, replicateText, runTitle, showAnswer,
+   showAnswers, showBudgets, showRepeat, showRules */
 
+const analysesView = new AnalysesView();
 const chartsView = new ChartsView();
 const mapView = new MapView(path => chartsView.reveal(path));
 const graphView = new GraphView(path => chartsView.reveal(path));
@@ -11,9 +12,10 @@ function showRun(run) {
     const focused = document.activeElement.id;
     byId("run").value = run.number;
     for (const label of document.querySelectorAll(".of-run"))
-        label.textContent = RUNS.length > 1 ? runTitle(run) : "";
+        label.textContent = [RUNS.length > 1 && runTitle(run), label.classList.contains("of-replicate") && replicateText(run)]
+            .filter(Boolean).join(" · ");
     showAnswer(run, showRun);
-    for (const view of [mapView, chartsView, graphView])
+    for (const view of [analysesView, mapView, chartsView, graphView])
         view.show(run);
     for (const show of [showRules, showAnswers, showBudgets, showRepeat])
         show(run);
@@ -32,6 +34,7 @@ function flatten(canvas) {
  * @type {(printing: boolean) => void} */
 function setPrinting(printing) {
     document.body.classList.toggle("printing", printing);
+    analysesView.redraw();
     chartsView.redraw();
     mapView.fit(false);
     if (STUDY) {
@@ -47,7 +50,7 @@ byId("run-choice").hidden = RUNS.length < 2;
 byId("run-noun").textContent = STUDY ? "Situation" : "Run";
 fillSelect(byId("run"), RUNS.map(run => [String(run.number), runTitle(run)]));
 byId("run").addEventListener("change", event => showRun(RUNS[event.target.selectedIndex]));
-window.addEventListener("resize", () => chartsView.resize());
+window.addEventListener("resize", () => [analysesView, chartsView].forEach(view => view.resize()));
 window.addEventListener("beforeprint", () => setPrinting(true));
 window.addEventListener("afterprint", () => setPrinting(false));
 showRun(RUNS[0]);

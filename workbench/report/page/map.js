@@ -1,5 +1,5 @@
 /* The map, its slider, and the resources of the object that is picked. */
-/* global L, NO_VALUE_COLOUR, REPORT, button, byId, counted, fill, fillSelect, formatNumber, formatTime, formatValue, html,
+/* global L, NO_VALUE_COLOUR, REPORT, ShapeOverlay, button, byId, counted, fill, fillSelect, formatNumber, formatTime, formatValue, html,
    isJudged, lastName, layerScale, legend, listLayers, measureOf, nameAt, note, placeLabels, pooled, resourcesByPlace,
    showMore, valueElement, wordsOf */
 /* exported MapView */
@@ -42,10 +42,13 @@ class MapView {
     /** @param {Run} run */
     show(run) {
         const {places, count, simplified} = run.map;
-        const moved = !this.run || String(this.run.map.places) !== String(places);
+        const moved = !this.map || String(this.run.map.places) !== String(places);
         this.run = run;
-        byId("map").hidden = byId("map-link").hidden = count === 0;
-        if (count === 0)
+        if (this.overlay)
+            this.overlay.group.remove();
+        this.overlay = new ShapeOverlay(run);
+        byId("map").hidden = byId("map-link").hidden = count + run.shapes.count === 0;
+        if (byId("map").hidden)
             return;
         this.held = resourcesByPlace(run);
         this.layers = listLayers(run, this.held);
@@ -59,7 +62,7 @@ class MapView {
         fill(byId("map-note"), run.map.local ? "Coordinates are plain metres. " : "North is up. ",
             simplified && "Outlines are simplified. ",
             places.length < count && `It shows ${formatNumber(places.length)} of ${counted(count, "object")} that have a ` +
-                "geometry; first those whose resources were chosen. ");
+                "geometry; first those whose resources were chosen. ", this.overlay.note());
         this.chooseLayer();
     }
 
@@ -113,6 +116,8 @@ class MapView {
         if (!this.map || byId("map").hidden)
             return;
         const bounds = boundsOf(whole ? this.features : foreground(this.features));
+        if (this.overlay.bounds().isValid())
+            bounds.extend(this.overlay.bounds());
         this.map.invalidateSize();
         if (!bounds.isValid())
             this.map.setView([0, 0], 0);
@@ -135,7 +140,7 @@ class MapView {
         measure.disabled = !this.layer || wordsOf(this.layer.resource).length > 0;
         if (measure.disabled)
             measure.value = "now";
-        byId("map-time").disabled = measure.value !== "now";
+        byId("map-time").disabled = measure.value !== "now" && !this.run.shapes.count;
         this.scale = this.layer && layerScale(this.layer, measure.value);
         this.paint();
     }
@@ -159,8 +164,9 @@ class MapView {
             }
         }
         this.spaceLabels();
-        byId("map-legend").hidden = !layer;
-        fill(byId("map-legend"), layer && legend(layer, scale, when, run.counts.unchosen > 0));
+        this.overlay.draw(this.map, time);
+        byId("map-legend").hidden = !layer && !run.shapes.count;
+        fill(byId("map-legend"), layer && legend(layer, scale, when, run.counts.unchosen > 0), this.overlay.legend());
         this.describe(measure, time, when);
     }
 
@@ -173,7 +179,8 @@ class MapView {
         const all = this.held.get(path) || [], hasRows = resource => this.run.byPath.get(resource.path).series !== null;
         const resources = all.filter(resource => hasRows(resource) && (measure === "now" || !wordsOf(resource).length))
             .sort((a, b) => Number(isConstant(a)) - Number(isConstant(b)));
-        const others = all.filter(resource => !hasRows(resource)).map(resource => nameAt(resource.path, path));
+        const others = all.filter(resource => !hasRows(resource) && resource.kind !== "geometry")
+            .map(resource => nameAt(resource.path, path));
         const line = resource => {
             const row = measureOf(this.run, resource.path, measure, time), name = nameAt(resource.path, path);
             return html("tr", {"data-resource": resource.path, class: isConstant(resource) && "constant"},

@@ -1,8 +1,8 @@
 /* The three things that a chart can draw: lines, bands of words, and a fan of percentiles. Each gives what dygraphs
  * needs, the reading under the cursor, and its rows for CSV. */
 /* global Dygraph, REPORT, decodeDoubles, exactValue, formatNumber, formatPeriod, formatStamp, formatTime, html, lastIndexAtOrBefore,
-   pooled, rowAt, runName, seriesOf, swatch, valueElement, withUnit, wordColour, wordsOf */
-/* exported seriesPlot, fanPlot, fanOf, fanWidth */
+   meanWithin, pooled, roundSpan, rowAt, rowsWithin, rulingReading, runName, seriesOf, STUDY, swatch, valueElement, withUnit, wordColour, wordsOf */
+/* exported mergeTimes, seriesPlot, fanPlot, fanOf, fanWidth */
 
 /**
  * @typedef {object} Plot
@@ -10,14 +10,27 @@
  * @property {number[]} times where the cursor can stand
  * @property {(?number)[][]} rows for dygraphs
  * @property {Object<string, any>} options likewise
- * @property {(run: Run, time: ?number) => Content} reading
- * @property {() => (string|number)[][]} table
+ * @property {(span: Span) => Span} round gives the span that the next two take for a zoom
+ * @property {(run: Run, time: ?number, span: Span) => Content} [reading] for each of `runs`
+ * @property {(time: ?number) => Content} [legend] in place of those, if its lines are not runs
+ * @property {(span: Span) => (string|number)[][]} table
  * @property {boolean} thinned
  * @property {Content} caption
  */
 
 const BAND_HEIGHT = 26, MOST_SHADED_FANS = 3;
 const FAN_LEVELS = ["p5", "p25", "p50", "p75", "p95"];
+
+/** The last columns of a chart's CSV. A study's runs are known to its readers by rank and situation. */
+const RUN_HEADINGS = STUDY ? ["rank", "situation", "run"] : ["run"];
+
+/** @type {(run: Run) => (string|number)[]} */
+const runCells = ({number, situation}) =>
+    STUDY ? [situation && situation.rank || "", situation ? situation.name : "", number] : [number];
+
+/** Runs may differ in where a resource comes from.
+ * @type {(run: Run, resource: Resource) => Resource["supply"]} */
+const supplyIn = (run, {path}) => run.byPath.get(path).resource.supply;
 
 /** @type {(lists: ArrayLike<number>[]) => number[]} */
 const mergeTimes = lists => [...new Set(lists.flatMap(times => Array.from(times)))].sort((a, b) => a - b);
@@ -30,7 +43,7 @@ const lineOptions = (run, isFirst) =>
  * @type {(run: Run, resource: Resource, times: number[]) => (?number)[]} */
 function columnOf(run, resource, times) {
     const series = seriesOf(run, resource.path), last = series.times.length - 1;
-    const holdsOn = resource.supply !== "stock" && resource.supply !== "instant";
+    const holdsOn = !["stock", "instant"].includes(supplyIn(run, resource));
     return times.map(time => {
         const i = lastIndexAtOrBefore(series.times, time);
         return series.times[i] === time || (holdsOn && i === last && time === run.reached) ? series.values[i] : null;
@@ -43,8 +56,8 @@ function lines(runs, resource, times) {
     const order = runs.slice().reverse(), columns = order.map(run => columnOf(run, resource, times));
     const styles = order.map(run => {
         const series = seriesOf(run, resource.path), thinned = series.kept === "extremes";
-        const style = {...lineOptions(run, run === runs[0]), stepPlot: resource.supply !== "stock" && !thinned};
-        if (resource.supply === "instant")
+        const style = {...lineOptions(run, run === runs[0]), stepPlot: supplyIn(run, resource) !== "stock" && !thinned};
+        if (supplyIn(run, resource) === "instant")
             return {...style, strokeWidth: 0, drawPoints: true, pointSize: 2};
         return {...style, drawGapEdgePoints: series.values.some(Number.isNaN), pointSize: 1.5,
             strokeWidth: thinned || series.times.length > 2000 ? 1 : style.strokeWidth};
@@ -61,12 +74,13 @@ function bands(runs, resource, times) {
     const count = wordsOf(resource).length;
     const underlayCallback = (context, area, graph) => runs.forEach((run, lane) => {
         const series = seriesOf(run, resource.path), height = area.h / runs.length;
+        const lastsAnInstant = supplyIn(run, resource) === "instant";
         const x = time => Math.min(Math.max(graph.toDomXCoord(time), area.x), area.x + area.w);
         const [from, to] = graph.xAxisRange();
         for (let i = 0, next = 1; i < series.times.length; i = next++) {
-            while (resource.supply !== "instant" && series.values[next] === series.values[i])
+            while (!lastsAnInstant && series.values[next] === series.values[i])
                 next++;
-            const begins = series.times[i], ends = resource.supply === "instant" ? begins :
+            const begins = series.times[i], ends = lastsAnInstant ? begins :
                 next < series.times.length ? series.times[next] : run.reached;
             if (Number.isNaN(series.values[i]) || ends < from || begins > to)
                 continue;
@@ -102,17 +116,20 @@ function seriesPlot(resource, runs) {
         runs, times, ...(isWords ? bands : lines)(runs, resource, times),
         thinned: all.some(series => series.kept !== "all"),
         caption: seriesCaption(resource, runs),
-        reading(run, time) {
-            const series = seriesOf(run, resource.path);
-            if (time === null)
-                return !isWords && [html("small", {}, "mean "), valueElement(resource, {value: series.mean})];
+        round: span => roundSpan(span, all.some(series => series.kept === "extremes")),
+        reading(run, time, span) {
+            if (time === null) {
+                const mean = meanWithin(run, resource.path, span);
+                return !isWords && [html("small", {}, "mean "), valueElement(resource, Number.isNaN(mean) ? null : {value: mean})];
+            }
             const row = rowAt(run, resource.path, time);
-            const holds = series.kept !== "extremes" && resource.supply !== "instant" && resource.supply !== "stock";
-            return [valueElement(resource, row), row && row.time < time && !holds && html("small", {}, ` on ${formatTime(row.time)}`)];
+            const holds = seriesOf(run, resource.path).kept !== "extremes" && !["stock", "instant"].includes(supplyIn(run, resource));
+            return [valueElement(resource, row), row && row.time < time && !holds && html("small", {}, ` on ${formatTime(row.time)}`),
+                row && rulingReading(run, resource.path, time)];
         },
-        table: () => [["time", "resource", "value", "unit", "run"], ...runs.flatMap((run, r) =>
-            Array.from(all[r].values, (value, i) => !Number.isNaN(value) && [formatStamp(all[r].times[i]), resource.path,
-                resource.kind === "number" ? value : exactValue(resource, value), resource.unit, run.number]).filter(Boolean))],
+        table: span => [["time", "resource", "value", "unit", ...RUN_HEADINGS], ...runs.flatMap(run =>
+            rowsWithin(run, resource.path, span).map(({time, value}) => [formatStamp(time), resource.path,
+                resource.kind === "number" ? value : exactValue(resource, value), resource.unit, ...runCells(run)]))],
     };
 }
 
@@ -170,7 +187,7 @@ function fanPlot(path, runs) {
     const outermost = (pick, time, i) => pick(...shaded.map(run => level(run, time, i)).filter(Number.isFinite));
     const bounds = mergeTimes([...periods.values()].map(list => list.flatMap(({from, to}) => [from, to])));
     return {
-        runs, times: mergeTimes([...starts.values()]), thinned: false,
+        runs, times: mergeTimes([...starts.values()]), thinned: false, round: span => roundSpan(span, false),
         rows: bounds.map(time =>
             [time, ...[outermost(Math.min, time, 0), outermost(Math.max, time, 4)].map(end => Number.isFinite(end) ? end : NaN),
                 ...order.map(run => level(run, time, 2))]),
@@ -190,7 +207,8 @@ function fanPlot(path, runs) {
             return [html("data", {value: median}, withUnit(formatNumber(median), unit)),
                 html("small", {}, ` ${formatNumber(low, 3)} to ${formatNumber(high, 3)}`)];
         },
-        table: () => [["from", "to", "resource", ...FAN_LEVELS, "unit", "run"], ...runs.flatMap(run => periods.get(run).map(
-            ({from, to, levels}) => [formatStamp(from), formatStamp(to), path, ...levels, unit, run.number]))],
+        table: span => [["from", "to", "resource", ...FAN_LEVELS, "unit", ...RUN_HEADINGS], ...runs.flatMap(run =>
+            periods.get(run).filter(({from, to}) => to > span[0] && from < span[1]).map(
+                ({from, to, levels}) => [formatStamp(from), formatStamp(to), path, ...levels, unit, ...runCells(run)]))],
     };
 }

@@ -1,18 +1,23 @@
 /* A study's verdict and ranking. */
-/* global RUNS, STUDY, button, choicesOf, columnFormat, counted, formatNumber, formatUnit, html, leftOut, note, pooled,
+/* global RUNS, STUDY, button, choicesOf, columnFormat, counted, formatNumber, formatUnit, html, joining, leftOut, note, pooled,
    showMore, situationName, withUnit */
 /* exported verdict, ranking */
 
 const RANKED = STUDY ? STUDY.situations.slice().sort((a, b) => a.rank - b.rank) : [];
+const HAS_SCORE = RANKED.length > 0 && RANKED[0].criteria.some(({terms}) => pooled(terms).nominal !== null);
 const MOST_CHOICE_COLUMNS = 6;
 const GAUGE_REACH = 2; // past the nominal value and the limit, in their distance from each other
 
 /** @type {(share: number) => string} */
-const percent = share => `${Math.round(100 * share)}\u00a0%`;
+function percent(share) {
+    const rounded = Math.round(100 * share);
+    return `${rounded === 0 && share > 0 ? "<1" : rounded === 100 && share < 1 ? ">99" : rounded}\u00a0%`;
+}
 
-/** @type {(situation: Situation) => string} */
+/** The criteria whose limits it passes; or, if it is unsure, those that it may pass.
+ * @type {(situation: Situation) => string} */
 const limitsPassed = situation =>
-    situation.criteria.filter(criterion => criterion.beyondLimit).map(({terms}) => pooled(terms).name).join(" and ");
+    situation.criteria.filter(criterion => situation.unsure ? criterion.unsure : criterion.beyondLimit).map(({terms}) => pooled(terms).name).join(" and ");
 
 /** @type {(situation: Situation) => Content} */
 function choiceTiles(situation) {
@@ -30,54 +35,68 @@ function verdict() {
         return box("caution", "This study is not ranked yet", null, "Some of its runs are missing. Run situ compare again.");
     const unfinished = STUDY.situations.filter(situation => situation.unfinished).length;
     const gaps = unfinished > 0 && `${counted(unfinished, "situation has", "situations have")} runs that did not finish.`;
-    if (best.score === null)
+    if (best.unfinished)
         return box("bad", "No situation could be scored", null, gaps);
+    const isTie = STUDY.isTie;
+    const isResampled = second && best.firstShare !== null;
+    const isUnclear = isResampled && !isTie && best.firstShare < STUDY.clearShare;
+    const isScant = isResampled && STUDY.replicates < STUDY.enoughReplicates;
+    const resamplings = isResampled && `${percent(best.firstShare)} of resamplings of the ${STUDY.replicates} replicates`;
+    const doubts = [
+        isTie && "The first place is a tie, broken by name.",
+        isUnclear ? `The first place is not clear: it ranks first in only ${resamplings}.` :
+            isResampled && `It stays first in ${resamplings}.`,
+        isScant && `Caution: ${STUDY.replicates} replicates are too few to be sure of that. Run at least ${STUDY.enoughReplicates}.`,
+        gaps,
+    ];
+    if (best.unsure)
+        return box("caution", second ? "No situation is surely acceptable. The best is" : "It is not sure to be acceptable", choiceTiles(best),
+            `The limit on ${limitsPassed(best)} lies inside the 95\u00a0% interval. More replicates may settle it.`, ...doubts);
     if (!best.acceptable)
-        return box("bad", "No situation is acceptable. The best score is that of", choiceTiles(best),
-            `It is beyond the limit on ${limitsPassed(best)}.`, gaps);
-    return box("good", "Ranks first", choiceTiles(best),
-        `It scores ${formatNumber(best.score, 3)}` +
-            (second && second.acceptable ? `, against ${formatNumber(second.score, 3)} for the next` : "") +
+        return box("bad", !second ? "It is not acceptable" : `No situation is acceptable. The best ${HAS_SCORE ? "score is that of" : "is"}`, choiceTiles(best),
+            `It is beyond the limit on ${limitsPassed(best)}.`, ...doubts);
+    if (!second)
+        return box("good", best.criteria.some(({terms}) => pooled(terms).limit !== null) ? "Within every limit" : "The only situation",
+            choiceTiles(best), HAS_SCORE && `It scores ${formatNumber(best.score, 3)}; lower is better.`);
+    return box(isTie || isUnclear || isScant ? "caution" : "good", "Ranks first", choiceTiles(best),
+        !HAS_SCORE && (STUDY.rankedBy ? `The ranking is by ${STUDY.rankedBy}.` : "No criterion has a nominal value, so only the limits count."),
+        HAS_SCORE && `It scores ${formatNumber(best.score, 3)}` +
+            (second.acceptable ? `, against ${formatNumber(second.score, 3)} for the next` : "") +
             "; lower is better.",
-        second && second.acceptable && second.score === best.score && "That is a tie, broken by name.",
         `${STUDY.acceptable} of ${counted(STUDY.count, "situation")} ${STUDY.acceptable === 1 ? "keeps" : "keep"} ` +
             "within every limit.",
-        best.firstShare !== null &&
-            `It stays first in ${percent(best.firstShare)} of resamplings of the ${STUDY.replicates} replicates.`, gaps);
-}
-
-/** @type {(terms: Terms) => string} */
-function joining({percentile}) {
-    if (percentile === null)
-        return "mean";
-    return percentile === 0 ? "lowest" : percentile === 100 ? "highest" : `percentile ${percentile}`;
+        ...doubts);
 }
 
 /** Makes the marks of a criterion's gauges. Values far past the limit would squeeze it against the nominal value, so they
  * become arrows at the end.
- * @type {(column: number) => (kind: string, value: number) => HTMLElement} */
+ * @type {(column: number) => (kind: string, value: number, until?: number) => HTMLElement} */
 function gaugeMarker(column) {
     const all = RANKED.map(({criteria}) => criteria[column]), terms = all.map(criterion => pooled(criterion.terms));
     const marks = terms.flatMap(({nominal, limit}) => [nominal, limit]).filter(Number.isFinite);
-    const values = [...marks, ...all.map(({value}) => value).filter(Number.isFinite)];
-    const reach = GAUGE_REACH * (Math.max(...marks) - Math.min(...marks)) || Infinity;
-    const low = Math.max(Math.min(...values), Math.min(...marks) - reach), high = Math.min(Math.max(...values), Math.max(...marks) + reach);
-    return (kind, value) => html("i", {class: `${kind}${value < low ? " below" : value > high ? " above" : ""}`,
-        style: `left: ${high > low ? 100 * Math.min(Math.max((value - low) / (high - low), 0), 1) : 50}%`});
+    const values = [...marks, ...all.flatMap(({value, interval}) => [value, ...interval || []]).filter(Number.isFinite)];
+    const spread = Math.max(...marks) - Math.min(...marks), reach = GAUGE_REACH * spread;
+    const low = Math.max(Math.min(...values), spread > 0 ? Math.min(...marks) - reach : -Infinity);
+    const high = Math.min(Math.max(...values), spread > 0 ? Math.max(...marks) + reach : Infinity);
+    const place = value => high > low ? 100 * Math.min(Math.max((value - low) / (high - low), 0), 1) : 50;
+    return (kind, value, until) => html("i", {class: `${kind}${value < low ? " below" : value > high ? " above" : ""}`,
+        style: `left: ${place(value)}%${until === undefined ? "" : `; width: ${place(until) - place(value)}%`}`});
 }
 
 /** @type {(column: number) => (criterion: Criterion) => HTMLElement} */
 function criterionCells(column) {
     const mark = gaugeMarker(column), spell = columnFormat(RANKED.map(({criteria}) => criteria[column].value));
-    return ({terms, value, deviation, beyondLimit}) => {
+    return ({terms, value, deviation, beyondLimit, unsure, interval}) => {
         const {nominal, limit} = pooled(terms);
         if (value === null)
             return html("td", {}, "–");
-        const title = `${value}: nominal ${nominal}, off by ${formatNumber(deviation, 3)} tolerances`;
-        return html("td", {class: beyondLimit && "beyond", title}, html("div", {class: "measure"},
+        const title = nominal === null ? `${value}` : `${value}: nominal ${nominal}, off by ${formatNumber(deviation, 3)} tolerances`;
+        return html("td", {class: beyondLimit ? "beyond" : unsure && "unsure", title}, html("div", {class: "measure"},
             html("data", {value}, spell(value)),
-            html("span", {class: "gauge", role: "img", "aria-label": beyondLimit ? "beyond the limit" : "within limits"},
-                mark("nominal", nominal), limit !== null && mark("limit", limit), mark("value", value))));
+            html("span", {class: "gauge", role: "img", "aria-label": beyondLimit ? "beyond the limit" : unsure ? "unsure" : "within limits"},
+                interval && mark("interval", interval[0] ?? -Infinity, interval[1] ?? Infinity),
+                nominal !== null && mark("nominal", nominal), limit !== null && mark("limit", limit), mark("value", value))),
+        interval && html("small", {class: "line"}, interval.map(end => end === null ? "?" : spell(end)).join(" to ")));
     };
 }
 
@@ -87,8 +106,8 @@ function criterionHeading(column) {
     const {name, unit, about, formula} = all[0];
     const figure = key => all.every(terms => terms[key] === all[0][key]) ? formatNumber(all[0][key]) : "varies";
     return html("th", {scope: "col", title: about || formula}, name, unit && html("small", {}, ` ${formatUnit(unit)}`),
-        html("small", {class: "line"}, `nominal ${figure("nominal")}`,
-            all.some(terms => terms.limit !== null) && `, limit ${figure("limit")}`));
+        html("small", {class: "line"},
+            ["nominal", "limit"].filter(key => all[0][key] !== null).map(key => `${key} ${figure(key)}`).join(", ")));
 }
 
 /** A column for each object at which the situations differ, or one for all if they are many.
@@ -107,28 +126,31 @@ function choiceColumns() {
 function standing(situation) {
     if (!situation || !STUDY.ranked || situation.acceptable)
         return "";
+    if (situation.unsure)
+        return "Unsure: a limit lies inside the 95\u00a0% interval";
     return situation.unfinished ? "Not scored" : "Not acceptable: beyond a limit";
 }
 
 /** @type {(terms: Terms) => HTMLElement} */
 const definition = terms => html("li", {}, html("strong", {}, terms.name), " ",
     terms.about && `${terms.about.trim().replace(/\.$/, "")}. `, html("code", {}, terms.formula),
-    STUDY.replicates > 1 && `, ${joining(terms)} of the replicates`,
-    `; tolerance ${withUnit(formatNumber(terms.tolerance), terms.unit)}`,
+    terms.per && ` for each ${terms.per}, ${joining(terms.across)} of the periods`,
+    STUDY.replicates > 1 && `, ${joining(terms.percentile)} of the replicates`,
+    terms.tolerance !== null && `; tolerance ${withUnit(formatNumber(terms.tolerance), terms.unit)}`,
     terms.better !== 0 && `; ${terms.better < 0 ? "lower" : "higher"} is better`, ".");
 
 /** @type {(situations: Situation[], current: Run, choose: (run: Run) => void) => HTMLElement} */
 function rankingTable(situations, current, choose) {
     const choices = choiceColumns(), cells = RANKED[0].criteria.map((_, column) => criterionCells(column));
     const spellScore = columnFormat(RANKED.map(({score}) => score));
-    const resampled = RANKED.some(({firstShare}) => firstShare !== null);
+    const resampled = RANKED.length > 1 && RANKED.some(({firstShare}) => firstShare !== null);
     const heading = (text, kind) => html("th", {scope: "col", class: kind}, text);
-    const headings = [heading("No.", "number"), ...choices.map(({title}) => heading(title)), heading("Score", "number"),
+    const headings = [heading("No.", "number"), ...choices.map(({title}) => heading(title)), HAS_SCORE && heading("Score", "number"),
         resampled && heading("First in", "number"), ...cells.map((_, column) => criterionHeading(column))].filter(Boolean);
     const figures = ({unfinished, cause, score, firstShare, criteria}) => unfinished ?
         html("td", {class: "alarm", colspan: headings.length - choices.length - 1},
             `${counted(unfinished, "run")} did not finish: ${cause || "no cause was given"}`) : [
-            html("td", {class: "number"}, html("data", {value: score}, spellScore(score))),
+            HAS_SCORE && html("td", {class: "number"}, html("data", {value: score}, spellScore(score))),
             resampled && html("td", {class: "number"}, firstShare === null ? "–" : percent(firstShare)),
             criteria.map((criterion, column) => cells[column](criterion)),
         ];
@@ -158,11 +180,12 @@ function ranking(current, choose) {
         leftOut({items: RANKED, count: STUDY.count}, "situation"),
         note(key("value"), "value ", html("span", {class: "beyond"}, key("value")), "beyond the limit ",
             html("span", {class: "beyond"}, key("value above")), "off the scale ", key("nominal"), "nominal ", key("limit"),
-            "limit", html("span", {class: "screen-only hint"}, "Click a situation to see it below.")),
+            "limit", STUDY.replicates > 1 && [" ", key("interval"), "95\u00a0% interval"],
+            html("span", {class: "screen-only hint"}, "Click a situation to see it below.")),
         html("ul", {class: "definitions"}, RANKED[0].criteria.map(({terms}) => definition(pooled(terms))),
-            html("li", {}, html("strong", {}, "Score"), " The root mean square of the distances from nominal, in " +
+            HAS_SCORE && html("li", {}, html("strong", {}, "Score"), " The root mean square of the distances from nominal, in " +
                 "tolerances. A value on the better side of nominal counts as 0."),
-            STUDY.replicates > 1 && html("li", {}, html("strong", {}, "First in"),
+            STUDY.replicates > 1 && RANKED.length > 1 && html("li", {}, html("strong", {}, "First in"),
                 " How often it ranks first when the replicates are resampled.")),
     ];
 }

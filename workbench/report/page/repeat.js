@@ -26,7 +26,12 @@ function studyCommand(run) {
  * @type {(run: Run) => HTMLElement} */
 const runCommand = run => commandBox(run, [
     ...(run.replicate ? ["compare", run.file, "--replicates", String(run.replicate + 1)] : ["run", run.file]),
-    ...repeated("--choose", run.choices), ...repeated("--set", run.settings), ...repeated("--record", run.record)]);
+    ...repeated("--choose", run.choices), ...repeated("--set", run.settings), ...repeated("--record", run.record),
+    ...repeated("--override", run.overrides)]);
+
+/** @type {(analysis: Analysis) => Content} */
+const analysisCommand = ({number, seed, details: {words}}) => words &&
+    [note(`Analysis ${number}`), html("pre", {class: "command"}, ["situ", ...words, "--seed", seed].map(shellWord).join(" "))];
 
 /** @type {(run: Run) => void} */
 function showRepeat(run) {
@@ -39,7 +44,8 @@ function showRepeat(run) {
     ];
     const row = ({name, sha256, size, isFile}) => html("tr", {}, html("td", {}, name, !isFile && html("small", {}, " (as read)")),
         html("td", {class: "number"}, formatNumber(size)), html("td", {class: "hash"}, html("code", {}, sha256)));
-    fill(byId("repeat-body"),
+    const analyses = REPORT.analyses.map(analysisCommand).filter(Boolean);
+    fill(byId("repeat-body"), analyses, analyses.length > 0 && note(`Run ${run.number}`),
         run.parent ? html("p", {}, `This run is a branch: repeat run ${run.parent} until ${formatTime(run.branched)}, and ` +
             "resume it with the files and settings below.") : [
             run.situation && [note("The study"), studyCommand(run), note("This situation's first replicate")],

@@ -1,38 +1,27 @@
-/* Rules, answers and budgets. */
-/* global REPORT, byId, counted, fill, formatNumber, formatTime, formatUnit, groupBy, html, leftOut, note, pooled, showMore,
-   svg, table, withUnit */
-/* exported showRules, showAnswers, showBudgets */
+/* Answers and budgets. */
+/* global REPORT, byId, fill, formatNumber, formatTime, formatUnit, html, leftOut, note, pooled, showMore, table, withUnit */
+/* exported showAnswers, showBudgets */
 
-/** @typedef {{process: string, rule: string, count: number, first: ?number, last: ?number, bins: number[]}} Firings */
-
-/** @type {(bins: number[]) => SVGElement} */
-function firingStrip(bins) {
-    const most = Math.max(...bins);
-    return svg("svg", {class: "strip", viewBox: `0 0 ${bins.length} 16`, preserveAspectRatio: "none", "aria-hidden": "true"},
-        svg("path", {d: bins.map((count, i) => count ? `M${i} 16v${-2 - 14 * count / most}h0.85V16z` : "").join("")}));
+/** @type {(run: Run) => any} */
+function overrideTable(run) {
+    const row = text => {
+        const [, resource, value, from, until] = /^([^=]*)=(.*) at (\S+)(?: until (\S+))?$/.exec(text) ?? ["", text];
+        const date = time => html("td", {class: "date"}, time?.replace("T00:00:00", "").replace("T", " "));
+        return html("tr", {}, date(from), date(until === "ever" ? "the end" : until ?? "its next value"),
+            html("td", {}, resource), html("td", {class: "number"}, value));
+    };
+    return run.overrides.length > 0 && html("div", {id: "overrides"}, html("h3", {}, "Overrides"),
+        showMore(run.overrides, 12, "override", shown =>
+            html("div", {class: "panel narrow"}, table(["From", "Until", "Resource", "#Value"], shown.map(row)))));
 }
 
-/** @type {(rules: Firings[]) => Content} */
-const ruleRows = rules => [...groupBy(rules, rule => rule.process)].map(([process, members]) => [
-    html("tr", {class: "group"}, html("th", {colspan: 5, scope: "rowgroup"}, process)),
-    members.map(({rule, count, first, last, bins}) => html("tr", {"data-rule": rule, class: !count && "never"},
-        html("th", {scope: "row"}, rule),
-        count ? [html("td", {class: "number"}, formatNumber(count)), html("td", {class: "when"}, firingStrip(bins)),
-            html("td", {class: "date"}, formatTime(first)), html("td", {class: "date"}, formatTime(last))] :
-            [html("td", {class: "number"}, "0"), html("td", {colspan: 3}, "never fired")])),
-]);
-
-/** @type {(run: Run) => void} */
-function showRules(run) {
-    const rules = run.rules.items.map(pooled), never = rules.filter(rule => !rule.count).length;
-    const printed = run.printed.items.map(pooled).map(({time, process, text}) => `${formatTime(time)}  ${process}  ${text.trimEnd()}`);
-    const headings = ["Rule", "#Firings", `When, from ${formatTime(run.start)} to ${formatTime(run.end)}`, "First", "Last"];
-    fill(byId("rules-body"), !rules.length ? note("This model has no rules.") : [
-        html("p", {}, never ? `Of ${counted(rules.length, "rule")} listed, ${never} never fired.` : "Every rule listed fired at least once."),
-        showMore(rules, 60, "rule", shown => html("div", {class: "panel"}, table(headings, ruleRows(shown)))),
-        leftOut(run.rules, "rule"),
-    ], printed.length > 0 && html("details", {}, html("summary", {}, "What the rules printed"),
-        html("pre", {}, printed.join("\n")), leftOut(run.printed, "line")));
+/** @type {(run: Run) => any} */
+function changeTable(run) {
+    const row = ({time, structure}) => html("tr", {}, html("td", {class: "date"}, formatTime(time)), html("td", {}, structure));
+    return run.changes.count > 0 && html("div", {id: "changes"}, html("h3", {}, "Changes of structure"),
+        showMore(run.changes.items.map(pooled), 12, "change", shown =>
+            html("div", {class: "panel narrow"}, table(["After", "Structure"], shown.map(row)))),
+        leftOut(run.changes, "change"));
 }
 
 /** @type {(run: Run) => void} */
@@ -43,7 +32,7 @@ function showAnswers(run) {
         showMore(run.answers.items.map(pooled), 12, "answer", shown =>
             html("div", {class: "panel narrow"}, table(["Time", "Resource", "#Answer"], shown.map(row)))),
         leftOut(run.answers, "answer"),
-    ]);
+    ], overrideTable(run), changeTable(run));
 }
 
 /** @type {(budget: Budget) => HTMLElement} */
@@ -67,10 +56,15 @@ function budgets(run) {
     if (run.reached === run.start)
         return note("This run has not gone a step yet, so there is nothing to add up.");
     if (run.budgets === null)
-        return note("The budgets could not be worked out, because the run could not be repeated. ", command, " says why.");
+        return note("The budgets are left out, because the run could not be repeated",
+            run.noBudgets ? [`: ${run.noBudgets}. `, command, " says what to do."] : [". ", command, " says why."]);
     if (!run.budgets)
         return note("This page was made without budgets. ", command, " gives them.");
     return [
+        run.site?.count > 0 && html("div", {id: "site-budgets"},
+            html("p", {}, "What entered and left the whole site, by part and way. What goes from one part to another by a link is not listed."),
+            html("div", {class: "budget-cards"}, run.site.items.map(budgetCard)),
+            leftOut(run.site, "balance")),
         html("p", {}, `What each term added to a stock or took from it, from ${formatTime(run.start)} to ${formatTime(run.reached)}.`),
         showMore(run.budgets, 24, "stock", shown => html("div", {class: "budget-cards"}, shown.map(budgetCard))),
         leftOut({items: run.budgets, count: stocks}, "stock"),

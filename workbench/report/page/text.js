@@ -1,7 +1,7 @@
 /* How numbers, times, units and names are spelt. */
-/* global REPORT, RUNS */
+/* global REPORT, RUNS, STUDY */
 /* exported formatNumber, briefNumber, columnFormat, formatStamp, formatTime, formatPeriod, formatUnit, withUnit,
-   formatValue, exactValue, wordsOf, counted, choicesOf, situationName, runName, runTitle */
+   formatValue, exactValue, wordsOf, counted, joining, choicesOf, situationName, runName, runTitle, replicateText */
 
 /** Rounded, with narrow spaces between thousands.
  * @type {(number: ?number, digits?: number) => string} */
@@ -88,6 +88,13 @@ function formatValue(resource, value) {
 /** @type {(count: number, one: string, many?: string) => string} */
 const counted = (count, one, many = `${one}s`) => `${formatNumber(count)} ${count === 1 ? one : many}`;
 
+/** @type {(percentile: ?number) => string} */
+function joining(percentile) {
+    if (percentile === null)
+        return "mean";
+    return percentile === 0 ? "lowest" : percentile === 100 ? "highest" : `percentile ${percentile}`;
+}
+
 /** The alternative that it takes at each object.
  * @type {(situation: Situation) => Map<string, string>} */
 const choicesOf = situation => new Map(situation.name.split(" ").filter(Boolean).map(
@@ -113,4 +120,10 @@ function runTitle(run) {
     if (run.parent)
         own.push(`from run ${run.parent} on ${formatTime(run.branched)}`);
     return own.length ? `${runName(run)} · ${own.join(", ")}` : runName(run);
+}
+
+/** Empty unless the run is one of several replicates, which a reader could take for all of them.
+ * @type {(run: Run) => string} */
+function replicateText({replicate}) {
+    return STUDY && STUDY.replicates > 1 ? `only ${replicate ? "one" : "the first"} replicate of ${STUDY.replicates}` : "";
 }

@@ -1,0 +1,24 @@
+/* Which modules may run when a store supplies them: those that this user has run from a model file, those of Situ's
+ * library, and any under `--trust`. A module is known by a digest of its content, never by its name. */
+#ifndef BASE_TRUST_H
+#define BASE_TRUST_H
+
+#include "base/bundle.h"
+
+/* Once for each command, before it starts any worker, and for each call of the library. `all` is its `--trust`, which
+ * holds in this thread. */
+void trust_begin(bool all);
+
+/* These give a digest to g_free(). The first covers the source and the user's headers. */
+char *trust_digest_source(const Bundle *bundle);
+/* `place` is NULL, or the path from which the library must be loaded because it needs others beside it. */
+char *trust_digest_library(GBytes *library, const char *place);
+
+/* Whether a store's module may run. */
+bool trust_allows(const char *digest);
+/* Whether trust_allows() has said no in this thread since trust_begin(). */
+bool trust_was_withheld(void);
+/* The user has run it from a model file. If the record cannot be written, that counts until the command ends. */
+void trust_record(const char *digest);
+
+#endif

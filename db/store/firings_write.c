@@ -1,0 +1,214 @@
+/* Holds the times at which rules fired until they are written. This runs for every firing, so it compares pointers, and
+ * leaves all texts to the writing. */
+#include <string.h>
+
+#include "db/store/firings.h"
+#include "db/store/parts.h"
+
+enum { MOST_DIGITS = 20 };
+
+/* The firings of one rule that had the same effects. A rule's first tally has no effects, and each child one more. */
+typedef struct FiringTally FiringTally;
+struct FiringTally {
+    uint32_t process;
+    NoteKind kind;
+    const char *text; /* the rule's name, or NULL for none; in a child, the port's */
+    FiringTally *parent, *child, *sibling;
+    FiringTally *successor; /* the rule that fired after this one the last time, and is likely to again */
+    Time *times;
+    size_t count, room;
+};
+
+struct Firings {
+    const Plan *plan;
+    Arena *arena;
+    GPtrArray *tallies; /* all, in the order in which they were made */
+    GHashTable *rules;  /* the set of the tallies with no parent */
+    FiringTally *last_rule;
+    FiringTally **unsettled;
+    size_t unsettled_count, unsettled_room, size;
+};
+
+static guint hash_rule(const void *key) {
+    const FiringTally *tally = key;
+    return g_direct_hash(tally->text) + tally->process * 2654435761U;
+}
+
+static gboolean same_rule(const void *a, const void *b) {
+    const FiringTally *left = a, *right = b;
+    return left->process == right->process && left->text == right->text;
+}
+
+static void free_times(void *tally) { g_free(((FiringTally *)tally)->times); }
+
+Firings *firings_new(const Plan *plan) {
+    Firings *firings = g_new(Firings, 1);
+    *firings = (Firings){.plan = plan,
+                         .arena = arena_new(),
+                         .tallies = g_ptr_array_new_with_free_func(free_times),
+                         .rules = g_hash_table_new(hash_rule, same_rule)};
+    return firings;
+}
+
+void firings_free(Firings *firings) {
+    g_ptr_array_unref(firings->tallies);
+    g_hash_table_unref(firings->rules);
+    arena_free(firings->arena);
+    g_free(firings->unsettled);
+    g_free(firings);
+}
+
+size_t firings_size(const Firings *firings) { return firings->size; }
+
+static FiringTally *add_tally(Firings *firings, FiringTally tally) {
+    FiringTally *added = arena_copy(firings->arena, &tally, sizeof tally);
+    g_ptr_array_add(firings->tallies, added);
+    return added;
+}
+
+static FiringTally *find_rule(Firings *firings, uint32_t process, const char *rule) {
+    FiringTally *last = firings->last_rule, *found = last ? last->successor : NULL;
+    if (found && found->process == process && found->text == rule)
+        return found;
+    FiringTally fresh = {process, NOTE_FIRED, .text = rule};
+    if (!(found = g_hash_table_lookup(firings->rules, &fresh)))
+        g_hash_table_add(firings->rules, found = add_tally(firings, fresh));
+    if (last)
+        last->successor = found;
+    return found;
+}
+
+static FiringTally *find_child(Firings *firings, FiringTally *parent, NoteKind kind, const char *port) {
+    for (FiringTally *child = parent->child; child; child = child->sibling)
+        if (child->kind == kind && child->text == port)
+            return child;
+    firings->size += sizeof *parent;
+    parent->child = add_tally(firings, (FiringTally){parent->process, kind, port, parent, .sibling = parent->child});
+    return parent->child;
+}
+
+void firings_add(Firings *firings, uint32_t process, NoteKind kind, const char *text) {
+    if (kind == NOTE_FIRED || kind == NOTE_NONE_FIRED) {
+        if (firings->unsettled_count == firings->unsettled_room) {
+            firings->unsettled_room = 2 * firings->unsettled_room + 16;
+            firings->unsettled = g_renew(FiringTally *, firings->unsettled, firings->unsettled_room);
+        }
+        firings->unsettled[firings->unsettled_count++] = firings->last_rule = find_rule(firings, process, text);
+    } else if ((kind == NOTE_SET || kind == NOTE_HELD || kind == NOTE_OVERRULED) && firings->unsettled_count) {
+        FiringTally **last = &firings->unsettled[firings->unsettled_count - 1];
+        *last = find_child(firings, *last, kind, text);
+    }
+}
+
+void firings_settle(Firings *firings, Time now) {
+    for (size_t i = 0; i < firings->unsettled_count; i++) {
+        FiringTally *tally = firings->unsettled[i];
+        if (tally->count == tally->room) {
+            tally->room = 2 * tally->room + 8;
+            tally->times = g_renew(Time, tally->times, tally->room);
+        }
+        tally->times[tally->count++] = now;
+    }
+    firings->size += firings->unsettled_count * sizeof(Time);
+    firings->unsettled_count = 0;
+}
+
+/* The path of the resource behind a port, which is known by the address of its name. A local has only its name. */
+static const char *find_output(const Plan *plan, uint32_t process, const char *port) {
+    const Process *of = &plan->processes[process];
+    for (const Step *step = of->steps; step < of->steps + of->step_count; step++)
+        for (uint32_t i = 0; i < step->targets.count; i++)
+            if (step->executor->outputs[i].name == port && step->targets.items[i] != NO_ID)
+                return plan->resources[step->targets.items[i]].path;
+    return port;
+}
+
+/* Gives the rule. */
+static const char *spell_effects(const Plan *plan, const FiringTally *tally, GString *effect, GString *rulings) {
+    static const char *const words[] = {"set", "held", "overruled"}; /* from NOTE_SET on */
+    bool had[G_N_ELEMENTS(words)] = {0};
+    g_string_truncate(effect, 0);
+    g_string_truncate(rulings, 0);
+    for (; tally->parent; tally = tally->parent) {
+        had[tally->kind - NOTE_SET] = true;
+        g_string_append(g_string_append(rulings, rulings->len ? "\n" : ""), words[tally->kind - NOTE_SET]);
+        g_string_append(g_string_append_c(rulings, ' '), find_output(plan, tally->process, tally->text));
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (had[i])
+            g_string_append(g_string_append(effect, effect->len ? ", " : ""), words[i]);
+    return tally->text;
+}
+
+/* The greatest common divisor of the gaps. */
+static Time find_step(const Time *times, size_t count) {
+    Time step = 0;
+    for (size_t i = 1; i < count; i++)
+        for (Time rest = times[i] - times[i - 1]; rest && rest != step;) {
+            Time remainder = step ? rest % step : rest;
+            rest = remainder ? step : 0;
+            step = remainder ? remainder : step;
+        }
+    return step;
+}
+
+/* Gives the width of each, which is 0 if they need not be written. */
+static size_t spell_offsets(const Time *times, size_t count, Time step, char *digits) {
+    size_t regular = 1, width = 0;
+    while (regular < count && times[regular] - times[regular - 1] == step)
+        regular++;
+    for (Time most = regular < count ? (times[count - 1] - times[0]) / step : 0; most; most /= 10)
+        width++;
+    for (size_t i = 0; width && i < count; i++) {
+        uint64_t offset = (uint64_t)(times[i] - times[0]) / (uint64_t)step;
+        for (size_t place = width; place-- > 0; offset /= 10)
+            digits[i * width + place] = (char)('0' + offset % 10);
+    }
+    return width;
+}
+
+/* The firings from `apart` on get rows of their own. */
+static size_t measure_chunk(const Time *times, size_t left, Time apart) {
+    size_t count = MIN(left, FIRINGS_IN_A_CHUNK);
+    while (times[0] < apart && times[count - 1] >= apart)
+        count--;
+    return count;
+}
+
+void firings_write(Firings *firings, Store *store, int64_t run, Time reached) {
+    g_autoptr(GString) effect = g_string_new(NULL), rulings = g_string_new(NULL);
+    char digits[FIRINGS_IN_A_CHUNK * MOST_DIGITS];
+    for (guint i = 0; i < firings->tallies->len; i++) {
+        const FiringTally *tally = firings->tallies->pdata[i];
+        const char *rule = tally->count ? spell_effects(firings->plan, tally, effect, rulings) : NULL;
+        for (size_t done = 0, count = 0; done < tally->count; done += count) {
+            const Time *times = tally->times + done;
+            count = measure_chunk(times, tally->count - done, reached);
+            Time step = find_step(times, count);
+            size_t width = spell_offsets(times, count, step, digits);
+            store_execute(store, "INSERT INTO situ_firings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                          BIND(INTEGER(run), INTEGER(times[0]), TEXT(firings->plan->processes[tally->process].path),
+                               TEXT(rule), INTEGER(times[count - 1]), INTEGER(count),
+                               TEXT(effect->len ? effect->str : NULL), TEXT(rulings->len ? rulings->str : NULL),
+                               INTEGER(step), INTEGER(width), BLOB(digits, count * width)));
+        }
+    }
+    g_ptr_array_set_size(firings->tallies, 0);
+    g_hash_table_remove_all(firings->rules);
+    arena_clear(firings->arena);
+    firings->last_rule = NULL;
+    firings->unsettled_count = firings->size = 0;
+}
+
+void firings_inherit(Store *store, int64_t run, int64_t parent, Time until) {
+    const Bound *values = BIND(INTEGER(run), INTEGER(parent), INTEGER(until));
+    store_execute(store,
+                  "INSERT INTO situ_firings SELECT NULL, ?1, time, process, rule, last, count, effect, rulings, step,"
+                  " width, offsets FROM situ_firings WHERE run = ?2 AND time < ?3 AND last < ?3",
+                  values);
+    store_execute(store,
+                  "INSERT INTO situ_firings SELECT NULL, ?1, time, f.process, f.rule, max(micros), count(*), f.effect,"
+                  " rulings, step, width, offsets FROM situ_firings AS f CROSS JOIN situ_fired USING (fid)"
+                  " WHERE f.run = ?2 AND time < ?3 AND last >= ?3 AND micros < ?3 GROUP BY fid",
+                  values);
+}

@@ -1,0 +1,12 @@
+/* What a store is to know of a model. */
+#ifndef ENGINE_DESCRIBE_STRUCTURES_H
+#define ENGINE_DESCRIBE_STRUCTURES_H
+
+#include "db/store/model.h"
+#include "model/structures.h"
+
+/* It has the objects, resources and processes of all the structures, each path once. It points into the model and the
+ * arena. */
+StoredModel describe_structures(const Model *model, Arena *arena);
+
+#endif

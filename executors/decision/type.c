@@ -1,0 +1,61 @@
+#include "executors/decision/type.h"
+
+#include "executors/decision/draft.h"
+
+static void compile(StepBuild *build);
+
+static bool same_table(const Step *old, const Step *step) {
+    return g_str_equal(old->executor->digest, step->executor->digest) &&
+           ((const DecisionTable *)old->executor)->first_wins == ((const DecisionTable *)step->executor)->first_wins;
+}
+
+#define DECISION_FIELDS                                                                                                \
+    .key = "decide", .noun = "decision table", .compile = compile, .run = decision_run, .same_as = same_table
+
+const ExecutorType DECISION_EXECUTOR = {DECISION_FIELDS};
+/* An on-demand table may give way, which only the general scheduler can follow. */
+static const ExecutorType GIVING_WAY = {DECISION_FIELDS, .may_pull = true};
+
+static bool read_hit(Model *model, DecisionTable *table) {
+    const Node *hit = node_get(table->spec, "hit");
+    table->first_wins = hit && g_strcmp0(hit->text, "first") == 0;
+    return !hit || table->first_wins || g_strcmp0(hit->text, "unique") == 0 ||
+           diagnostics_error(model->diagnostics, hit->where, "'hit' is 'first', or 'unique', which is the default");
+}
+
+static void compile(StepBuild *build) {
+    Model *model = build->model;
+    DecisionText *text =
+        build->draft->target_count ? decision_text_read(model, build->job->object, build->draft) : NULL;
+    if (!build->draft->target_count)
+        diagnostics_error(model->diagnostics, build->draft->executor->where, "a decision table needs 'outputs'");
+    if (!text) {
+        build->emitter.failed = true;
+        return;
+    }
+    DecisionTable *table = ARENA_NEW(model->arena, DecisionTable, 1);
+    *table = (DecisionTable){.executor = {.rules = text->names,
+                                          .rule_count = text->row_count,
+                                          .digest = text->digest,
+                                          .rule_places = text->places},
+                             .text = text,
+                             .is_on_demand = build->job->process.trigger == TRIGGER_ON_DEMAND,
+                             .spec = build->draft->spec,
+                             .job = build->job};
+    g_autoptr(GPtrArray) values = g_ptr_array_new(), bound_terms = g_ptr_array_new();
+    DecisionDraft draft = {build, text, table, values, .bound_terms = bound_terms};
+    bool fine = read_hit(model, table) && decision_read_columns(&draft);
+    if (fine) {
+        fine = decision_read_conditions(&draft);
+        fine &= decision_read_results(&draft);
+    }
+    if (!fine || !decision_check(&draft)) {
+        build->emitter.failed = true;
+        return;
+    }
+    decision_emit(&draft);
+    build->step->executor = &table->executor;
+    build->step->origin = text->origin;
+    if (table->is_on_demand && !table->has_all_defaults)
+        build->step->type = &GIVING_WAY;
+}

@@ -1,0 +1,113 @@
+/* The inside of a plan's shortcuts.
+ *
+ * A tape is the order in which the general scheduler would serve one set of due clocks, written down once. It runs what
+ * it can prove ready in batches of one shape, and hands whatever else to the general scheduler, one input or process at
+ * a time. It does exactly what that would have done, in the same order. */
+#ifndef KERNEL_FAST_SHORTCUTS_H
+#define KERNEL_FAST_SHORTCUTS_H
+
+#include "kernel/fast/packing.h"
+
+typedef enum {
+    CUE_RUN,      /* its inputs are ready */
+    CUE_NEED,     /* makes the resource in the task's `process` ready */
+    CUE_ACTIVATE, /* through the general scheduler */
+} CueKind;
+
+typedef struct {
+    const Shape *shape;
+    Native *const *native; /* where the shape's native code will be */
+    CueKind kind;
+    uint32_t batch;         /* how many tasks from this one on can run in one call */
+    bool is_ready_if_valid; /* the resource that is needed waits for no process or test that is due */
+    uint32_t user;          /* the process for which a resource is needed, or NO_ID */
+    /* The series of packed tasks that stands for this task and the next ones, or NULL. */
+    const PackedTask *packed;
+    uint32_t packed_count;
+} Cue;
+
+/* The tasks before `end` make a condition's inputs ready for the instant's first scan. */
+typedef struct {
+    uint32_t condition;
+    int64_t turn;
+    size_t end;
+} TapeTest;
+
+/* A value whose change calls for a rate to be worked out again. */
+typedef struct {
+    uint32_t resource, condition;
+} RateInput;
+
+struct Tape {
+    Tape *next; /* in its bucket */
+    IdList clocks;
+    unsigned sightings;
+    bool built;
+    LIST(Task) tasks;
+    LIST(Cue) cues;
+    LIST(TapeTest) tests;
+    IdList awaited; /* the conditions that it calls for on which initiators wait, and those of most rates */
+    LIST(RateInput) rate_inputs; /* of the rates that it calls for only if one has changed: see Rate.changing */
+    IdList assumed;              /* resources that stay ready for good once they are */
+    uint64_t sure_in;            /* the last run in which they were seen to be */
+    char *packed_tasks;          /* NULL until it is packed */
+    Operand *packed_operands;
+};
+
+/* What a stock's step needs of the plan, in less memory. */
+typedef struct {
+    uint32_t stock, flow;
+    double low, high; /* NaN if its step has more to do than to add */
+} PlainStock;
+
+/* How a shape is run, and so what code it is worth: none, a function for one task, or one with a loop. */
+typedef enum { USE_RARE, USE_ALONE, USE_IN_BATCHES } Use;
+
+enum { TAPE_BUCKETS = 4096 };
+
+struct Shortcuts {
+    const Plan *plan;
+    uint64_t runs;
+
+    Tape *buckets[TAPE_BUCKETS];
+    size_t tape_room; /* tasks and keys that may still be stored */
+    /* While a tape is built, its number marks what it has been through. */
+    uint32_t builds, *process_marks, *resource_marks;
+    Relays relays;
+    PlainStock **stocks; /* by clock, like its `stocks` */
+
+    NativeCompiler compiler;
+    Use *uses;         /* by shape */
+    Native **native;   /* by shape */
+    Packing *packings; /* by shape, from when the source is written */
+    bool has_packed_code;
+    /* The last tape that was played in lockstep before the source was written, if it can be compiled; or NULL. Its code
+     * gives how many tasks it has done. If a program has stopped, it adds one more than their whole number to that. */
+    const Tape *steady_tape;
+    Native *native_tape;
+    char *source;
+    uint64_t work, compile_cost; /* in VM instructions */
+    bool looked_in_cache, settled;
+};
+
+void shortcuts_lend(Shortcuts *shortcuts, Run *run);
+void tape_build(Shortcuts *shortcuts, const Run *run, Tape *tape);
+/* In place of tape_choose(), for an instant with the same due clocks as the last one, which had this tape. */
+void tape_begin(Run *run, const Tape *tape);
+/* Plays all of a tape from its beginning, as tape_play() would, while no test is called for. */
+Outcome tape_play_whole(Run *run);
+
+/* After the last process of an instant that has a tape. */
+void tape_call_rates(Run *run);
+
+/* codegen.c: C source, to free(). Its symbol is an array: a Native for each shape, a PackedCode for each shape, and a
+ * Native for the steady tape. Any of them may be NULL. */
+#define CODEGEN_SYMBOL "situ_native"
+typedef union {
+    Native *native;
+    PackedCode *packed;
+} Compiled;
+char *codegen_source(const Shortcuts *shortcuts);
+bool codegen_takes_tape(const Tape *tape);
+
+#endif
