@@ -36,6 +36,7 @@ class Workload:
     record: str = "checksum"
     counted: bool = False  # random work: the checksum is the number of operations
     step: timedelta = timedelta(seconds=1)
+    tolerance: float = 1e-9  # of the checksum
 
 
 WORKLOADS = {
@@ -47,6 +48,7 @@ WORKLOADS = {
     "mm1": Workload("mm1", "mm1", 1, 5_000_000, 150_000, 1 / 40, counted=True),
     "rules": Workload("rules", "rules", 10, 10_000, 10_000, 1.25),
     "mixed": Workload("mixed", "mixed", 200, 100_000, 1_000_000, 70, step=timedelta(hours=1)),
+    "site": Workload("site", "site", 20, 10_958, 1_000_000, 10, step=timedelta(days=1), tolerance=0.02),
 }
 
 
@@ -71,6 +73,8 @@ def run_baseline(work: Workload, steps: int) -> tuple[float, int, float]:
     """CPU seconds, operations and the checksum."""
     if work.baseline == "mm1":
         cpu, _, out = spend(["/usr/bin/python3", str(HERE / "simpy_queue.py"), str(steps)])
+    elif work.baseline == "site":
+        cpu, _, out = spend(["./site", str(steps)])
     else:
         cpu, _, out = spend(["./baselines", work.baseline, str(work.size), str(steps)])
     return cpu, int(out.split()[0]), float(out.split()[1])
@@ -90,7 +94,7 @@ def speed(situ: str, name: str) -> bool:
         expected *= work.steps / work.baseline_steps
     else:
         expected = run_baseline(work, work.steps)[2]
-    if not math.isclose(checksum, expected, rel_tol=0.02 if work.counted else 1e-9):
+    if not math.isclose(checksum, expected, rel_tol=0.02 if work.counted else work.tolerance):
         print(f"{name}: WRONG: checksum {checksum}, not {expected}")
         return False
     ratio = min(ours) / min(theirs)
@@ -129,6 +133,7 @@ def main() -> int:
             shutil.copyfile(file, Path(scratch, file.name))
         os.chdir(scratch)
         subprocess.run(["cc", "-O3", str(HERE / "baselines.c"), "-o", "baselines", "-l:libclips.so.6", "-lm"], check=True)
+        subprocess.run(["cc", "-O3", str(HERE / "site.c"), "-o", "site", "-lm"], check=True)
         others = {"scale": scale, "small": small}
         met = [others[name](situ) if name in others else speed(situ, name) for name in sys.argv[2:] or [*WORKLOADS, *others]]
     return 0 if all(met) else 1

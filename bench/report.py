@@ -15,7 +15,7 @@ from measuring import spend
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.append(str(ROOT / "tests/report"))
-from browser import Browser
+from browser import Browser  # noqa: E402
 
 MOST_BYTES, MOST_SECONDS = 10e6, 2
 CELLS = """situ: 1
