@@ -89,6 +89,17 @@ $(EMBEDDED):
 $(BUILD)/embedded/sobol_table.inc: /usr/include/boost/random/detail/sobol_table.hpp
 	@mkdir -p $(@D) && sed -n '/static const value_type/,/};/p' $< > $@
 
+# `embedded/FOLDER/all.js.inc` joins a folder's scripts by name, with main.js last, and `all.css.inc` its styles.
+PAGES = workbench/page workbench/report/page workbench/serve/page
+parts = $(filter-out %/main.$(2),$(sort $(wildcard $(1)/*.$(2)))) $(wildcard $(1)/main.$(2))
+define joined
+$(BUILD)/embedded/$(1)/all.$(2): $(call parts,$(1),$(2)) $(wildcard $(1))
+	@mkdir -p $$(@D) && cat /dev/null $$(filter %.$(2),$$^) > $$@
+$(BUILD)/embedded/$(1)/all.$(2).inc: $(BUILD)/embedded/$(1)/all.$(2)
+	@$$(embed)
+endef
+$(foreach page,$(PAGES),$(foreach kind,js css,$(eval $(call joined,$(page),$(kind)))))
+
 $(BUILD)/embedded/%.inc: %
 	@$(embed)
 

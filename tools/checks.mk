@@ -49,6 +49,7 @@ lint-shell:
 
 lint-page:
 	@tsc --project tools/tsconfig.json
+	@tsc --project tools/tsconfig.serve.json
 
 lint/%.h: FORCE
 	@clang-format --dry-run --Werror $*.h
