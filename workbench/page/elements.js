@@ -21,11 +21,13 @@ function fill(element, ...content) {
 }
 
 /** A function listens to the event of its name.
- * @type {(element: Element, attributes: Attributes) => any} */
+ * @type {(element: HTMLElement|SVGElement, attributes: Attributes) => any} */
 function withAttributes(element, attributes) {
     for (const [name, value] of Object.entries(attributes))
         if (typeof value === "function")
             element.addEventListener(name, value);
+        else if (name === "style")
+            element.style.cssText = String(value || ""); // a content policy forbids the attribute
         else if (value || value === 0 || value === "")
             element.setAttribute(name, String(value));
     return element;

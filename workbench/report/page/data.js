@@ -1,17 +1,9 @@
 /* The data that `situ report` put in the page. Times are milliseconds since 1970, on the model's own clock.
  * Whatever runs may have in common is an index into one pool. */
-/* exported REPORT, RUNS, STUDY, pooled, decodeDoubles, seriesOf, lastIndexAtOrBefore, rowAt, parentPath, lastName,
-   isWithin, groupBy, changes, isJudged */
+/* global lastIndexAtOrBefore */
+/* exported REPORT, RUNS, STUDY, pooled, decodeDoubles, seriesOf, rowAt, changes, isJudged */
 
 /**
- * @typedef {object} Resource
- * @property {string} path
- * @property {?string} about
- * @property {string} unit
- * @property {"number"|"flag"|"date"|"category"|"geometry"} kind
- * @property {"constant"|"stock"|"instant"|"held"} supply
- * @property {string[]} words
- *
  * @typedef {object} Series A value of NaN begins a gap. `rows`, `least`, `most` and `mean` are of all rows, kept or not.
  * @property {Float64Array} times
  * @property {Float64Array} values
@@ -149,20 +141,6 @@ const JUDGED = new Set((STUDY ? STUDY.situations[0].criteria : []).flatMap(
  * @type {(path: string) => boolean} */
 const isJudged = path => JUDGED.has(path) || JUDGED.has(path.split("[")[0]);
 
-/** -1 if there is none.
- * @type {(times: ArrayLike<number>, time: number) => number} */
-function lastIndexAtOrBefore(times, time) {
-    let low = 0, high = times.length;
-    while (low < high) {
-        const middle = (low + high) >> 1;
-        if (times[middle] <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low - 1;
-}
-
 /** The latest row that the page has, unless it has lapsed.
  * @type {(run: Run, path: string, time: number) => ?Row} */
 function rowAt(run, path, time) {
@@ -171,25 +149,4 @@ function rowAt(run, path, time) {
         return null;
     const i = lastIndexAtOrBefore(series.times, time);
     return i < 0 || Number.isNaN(series.values[i]) ? null : {time: series.times[i], value: series.values[i]};
-}
-
-/** @type {(path: string) => string} */
-const parentPath = path => path.slice(0, Math.max(path.lastIndexOf("."), 0));
-
-/** @type {(path: string) => string} */
-const lastName = path => path.slice(path.lastIndexOf(".") + 1);
-
-/** @type {(path: string, object: string) => boolean} */
-const isWithin = (path, object) => object === "" || path.startsWith(`${object}.`);
-
-/** @type {<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key) => Map<Key, Item[]>} */
-function groupBy(items, keyOf) {
-    const groups = new Map();
-    for (const item of items) {
-        const key = keyOf(item);
-        if (!groups.has(key))
-            groups.set(key, []);
-        groups.get(key).push(item);
-    }
-    return groups;
 }
