@@ -100,6 +100,11 @@ $(BUILD)/embedded/$(1)/all.$(2).inc: $(BUILD)/embedded/$(1)/all.$(2)
 endef
 $(foreach page,$(PAGES),$(foreach kind,js css,$(eval $(call joined,$(page),$(kind)))))
 
+# The units of UDUNITS.
+$(BUILD)/embedded/unit_table.inc: tools/unit_table.c units/private.h $(wildcard /usr/share/xml/udunits/*.xml) | $(BUILD)/checked
+	@mkdir -p $(@D) && $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $< $(call pkg-config,--libs glib-2.0) -ludunits2 -o $(@:.inc=)
+	@env -u UDUNITS2_XML_PATH $(@:.inc=) > $@
+
 $(BUILD)/embedded/%.inc: %
 	@$(embed)
 

@@ -7,6 +7,7 @@
 
 /* The SI's dimensions come first, and then those of currencies and counts, as a model names them. */
 enum { DIMENSION_MASS, DIMENSION_LENGTH, DIMENSION_TIME, DIMENSION_TEMPERATURE, DIMENSION_AMOUNT, SI_DIMENSIONS = 7 };
+#define SI_SYMBOLS "kg", "m", "s", "K", "mol", "A", "cd"
 enum { MOST_DIMENSIONS = SI_DIMENSIONS + 32, MOST_TERMS = 8 };
 
 typedef struct {
@@ -50,8 +51,7 @@ const Unit *unit_intern(Units *units, const Unit *unit);
 bool unit_read(Units *units, const char *text, Unit *unit, char **why);
 /* One word, such as `km`, `EUR` or `person`. On false, `*why` is a cause to g_free(). */
 bool unit_look_up(Units *units, const char *word, Unit *unit, char **why);
-/* A symbol or a name of UDUNITS's, without a prefix. It sets `*why` only if the word is there but cannot be used, or
- * the database cannot be read. */
-bool unit_database_find(Units *units, const char *word, Unit *unit, char **why);
+/* A symbol or a name of UDUNITS's, without a prefix. It sets `*why` only if the word is there but cannot be used. */
+bool unit_database_find(const char *word, Unit *unit, char **why);
 
 #endif

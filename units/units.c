@@ -26,7 +26,7 @@ Units *units_new(void) {
         .interned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .parsed = g_hash_table_new(g_str_hash, g_str_equal),
         .products = g_hash_table_new(product_hash, product_equal),
-        .dimensions = {"kg", "m", "s", "K", "mol", "A", "cd"},
+        .dimensions = {SI_SYMBOLS},
         .dimension_count = SI_DIMENSIONS,
     };
     Unit one = unit_of_number(1);

@@ -185,7 +185,7 @@ static bool find_unprefixed(Units *units, const char *word, Unit *unit, char **w
         if (listed(ADDITIONS[i].words, word))
             return unit_read(units, ADDITIONS[i].meaning, unit, why);
     g_autofree char *thing = counted_thing(word);
-    return thing ? own_dimension(units, thing, unit, why) : unit_database_find(units, word, unit, why);
+    return thing ? own_dimension(units, thing, unit, why) : unit_database_find(word, unit, why);
 }
 
 /* What follows this prefix in the word, if the two go together; or NULL. */
