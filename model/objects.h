@@ -43,6 +43,12 @@ typedef struct {
     const char *word;         /* it runs to a comma, a bracket or its end */
 } Lookup;
 
+/* Bodies as they were written, each over those before it. */
+typedef struct {
+    const Node **bodies;
+    uint32_t count;
+} Layers;
+
 typedef struct TreeObject TreeObject;
 
 /* What a part of the library does with water, as the key `water` of its type says. The last four take it in. */
@@ -78,6 +84,7 @@ struct TreeObject {
     const char *row_name;     /* what `{name}` stands for, here and in its children; or NULL */
     const Node *step;         /* its own key `step`, or NULL */
     Location where;
+    Layers layers; /* what it is merged from, its most basic type first */
     TreeObject *parent;
     uint32_t index;      /* in Tree.objects, in the plan and on the map; set once the tree is whole */
     bool in_network;     /* a link joins it to another, or its `each` makes links */

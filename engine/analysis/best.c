@@ -5,6 +5,7 @@
 #include "engine/analysis/analysis.h"
 #include "engine/session.h"
 #include "model/parameters.h"
+#include "model/yaml/spell.h"
 
 bool analysis_has_best(const Analysis *analysis) {
     const StoredAnalysis *result = &analysis->result;
@@ -58,16 +59,6 @@ situ_status analysis_add_run(Analysis *analysis, const EngineHost *host) {
     return status;
 }
 
-static void append_scalar(GString *text, const char *scalar) {
-    if (g_regex_match_simple("^[\\w.+-][\\w .+/%^*-]*$", scalar, 0, 0)) {
-        g_string_append(text, scalar);
-        return;
-    }
-    g_autoptr(GString) quoted = g_string_new(scalar);
-    g_string_replace(quoted, "'", "''", 0);
-    g_string_append_printf(text, "'%s'", quoted->str);
-}
-
 /* Of two pairs with one left side, the later counts. */
 static void append_pairs(GString *text, const char *key, const GPtrArray *pairs) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -77,8 +68,8 @@ static void append_pairs(GString *text, const char *key, const GPtrArray *pairs)
         if (!sides[0] || !sides[1] || !g_hash_table_add(seen, g_strdup(g_strstrip(sides[0]))))
             continue;
         g_autoptr(GString) line = g_string_new("  ");
-        append_scalar(line, sides[0]);
-        append_scalar(g_string_append(line, ": "), g_strstrip(sides[1]));
+        spell_text(line, sides[0], 0, false);
+        spell_text(g_string_append(line, ": "), g_strstrip(sides[1]), 0, false);
         g_string_prepend(lines, g_string_append_c(line, '\n')->str);
     }
     if (lines->len)

@@ -68,6 +68,7 @@ MergedBody *tree_expand(Expansion *expansion, TreeObject *object, Recipe *recipe
     MergedBody *shape =
         tree_shape(expansion, recipe, recipe->choice.count ? tree_choose(expansion, object, recipe->choice) : 0);
     object->type = shape->type;
+    object->layers = shape->layers;
     object->about = shape->about;
     object->method = shape->method;
     object->tolerance = shape->tolerance;

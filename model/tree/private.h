@@ -9,11 +9,6 @@
 #include "model/tree/each_rows.h"
 #include "model/tree/tree.h"
 
-typedef struct {
-    const Node **bodies;
-    uint32_t count;
-} Layers;
-
 typedef struct MergedBody MergedBody;
 
 typedef struct {
@@ -28,6 +23,7 @@ typedef struct {
 
 struct MergedBody {
     const char *type, *about;
+    Layers layers;
     Members resources, processes, tables, rasters;
     Recipe *children; /* in path order */
     uint32_t child_count;

@@ -227,6 +227,7 @@ static MergedBody *add_up(Expansion *expansion, Layers written) {
     add_further_bodies(expansion, bodies, written);
     Layers layers = layers_of(bodies);
     MergedBody *shape = ARENA_NEW(expansion->arena, MergedBody, 1);
+    shape->layers = tree_layers_join(expansion->arena, layers, (Layers){0});
     shape->type = last_text(layers, "type");
     shape->about = last_text(layers, "about");
     shape->water = role_named(last_text(layers, "water"));

@@ -37,6 +37,10 @@ QUERIES = [
     "SELECT $2 / 2, 'a''b' FROM s WHERE \"day\" BETWEEN date($1, '-1 day') AND $1 OR day NOT IN ($1, $3) -- c",
     "{a: 'postgresql://me:pw@h?password=x', b: \"c\"} /* PGPASSWORD=y */ ; me:pw@h",
 ]
+SPLICES = [
+    "a/b\nmax(x, y)\na: # c\r\n  b: >\r\n    one\r\n  c: [1, {d: 'e'}]\r\n", "b/x/0\nя\na: &d {x: [1], y}\nb: *d\nc: {<<: *d}\n",
+    "a/0/k\n- 1\n\ufeffa:\n- k: \"\\n\"\n  l:\n-\n",
+]
 
 
 def case_files() -> Iterator[dict[str, str]]:
@@ -65,4 +69,5 @@ write(corpus / "table", [chr(variant) + text for text in TABLES for variant in r
 write(corpus / "decision", [chr(variant) + text for text in CELLS for variant in range(VARIANTS)])
 write(corpus / "cf_time", CF_TIMES)
 write(corpus / "query", QUERIES)
+write(corpus / "splice", [chr(variant) + text for text in SPLICES for variant in range(VARIANTS)])
 write(corpus / "snapshot", [])
