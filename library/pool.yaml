@@ -2,7 +2,7 @@ types:
   tank:
     about: >
       A fully mixed body of water. In each step, evaporation, seepage and the outlets take from what it holds, in that
-      order. Then the inflows mix in, the substances decay, and what passes the capacity spills.
+      order. Then the inflows mix in, and what passes the capacity spills. The substances decay throughout.
     water: pool
     resources:
       capacity: {unit: m3, range: [0.001, null], about: The volume at which it spills.}
@@ -98,8 +98,19 @@ types:
           _mixed: max(0, mass / dt + inflow_load + _steady(outflow_load) - seepage_load - withdrawal_load - 1e-200 kg/d)
           _born: _made(decay, decay_rate)
           _present: (_mixed + _born) * (1 - 1e-13)  # a trace stays behind, so that rounding cannot take more than there is
-          decay: min(_present, _decayed(_mixed, decay_rate))
-          spill_load: if(spill > 0, spill * min((_present - decay) / (spill + capacity / dt), _solubility()), 0)
+          # Flows come and go at an even pace while the substance decays, so a steady state is exact at any step.
+          # For what links bring between the ticks, the last step's load stands for the coming one's.
+          _unspilled: >
+            _decayed(mass / dt, decay_rate) - _parents_decayed(spill_load, decay_rate) + _mean_decayed(
+              inflow_load + _steady(outflow_load) + _late(total(outflow_load) / dt) - seepage_load - withdrawal_load, decay_rate)
+          # What stood above the capacity at the tick spills as it is. This is the share of the spill that did not.
+          _new: if(_late(1) > 0 and spill > 0, clamp(1 - (volume - capacity) / (spill * dt), 0, 1), 1)
+          spill_load: >
+            if(spill > 0, min(_present, spill * min(_solubility(),
+              max(0, _present - _unspilled * _new - if(_new < 1, _born * (1 - _new), 0))
+                / (spill - _own_decayed(spill * _new, decay_rate) + capacity / dt))), 0)
+          decay: min(_present - spill_load, max(0, _unspilled - _own_decayed(spill_load, decay_rate)))
+          _: _fast_decay(_late(1) > 0 and (decay_rate + _decay()) * dt > 1 and _unspilled > _present - spill_load + 1e-100 kg/d)
     with_links:
       resources:
         received: {unit: m3/s, formula: _links(outflow), about: What the links bring.}

@@ -116,22 +116,6 @@ const Term *function_made(const Scope *scope, const Syntax *call, const ValueTyp
     return sum ? sum : nothing(model);
 }
 
-/* A temporary has a value only for the process's own element, so for another its formula is read again. */
-static const Term *amount_at(const Scope *scope, const Syntax *syntax, uint32_t place) {
-    Model *model = scope_model(scope);
-    const StepDraft *draft = work_draft(scope->work);
-    Scope there = *scope;
-    for (uint32_t i = 0; draft && i < draft->target_count; i++) {
-        if (!draft->targets[i].variable && syntax_is_word(syntax, draft->targets[i].port)) {
-            there.node = draft->targets[i].node;
-            syntax = syntax_of(model, there.node);
-            break;
-        }
-    }
-    there = formula_at_element(&there, model->tree.substances->dimension, place);
-    return syntax ? formula_number(&there, syntax) : NULL;
-}
-
 /* A call of SERVICE_CHAIN. */
 typedef struct {
     Operand operand;
@@ -157,13 +141,15 @@ static void add_links(Model *model, const Substance *last, uint32_t member, cons
 static bool read_chain(const Scope *scope, const Syntax *call, Chain *chain) {
     Model *model = scope_model(scope);
     const Substance *last = substance_at(scope);
-    uint32_t members = last->chain_length, most_links = MIN(members * members, CHAIN_MOST_LINKS);
+    uint32_t parts = call->function->code & (DECAY_OF_OWN | DECAY_OF_PARENTS);
+    uint32_t members = parts == DECAY_OF_OWN ? 1 : last->chain_length,
+             most_links = MIN(members * members, CHAIN_MOST_LINKS);
     const Term **arguments = ARENA_NEW(model->lowering->scratch, const Term *, 1 + 2 * members + 3 * most_links);
     const Term **next = arguments + 1 + members;
     for (uint32_t i = 0; i < members; i++)
         add_links(model, last, i, &next);
     uint32_t before = (uint32_t)(next - arguments);
-    *chain = (Chain){chain_operand(call->function->code, members, (before - 1 - members) / 3),
+    *chain = (Chain){chain_operand(call->function->code & ~parts, members, (before - 1 - members) / 3),
                      arguments,
                      next,
                      members,
@@ -173,8 +159,8 @@ static bool read_chain(const Scope *scope, const Syntax *call, Chain *chain) {
         bool is_own = i + 1 == members;
         Scope there = is_own ? *scope : formula_at_element(scope, model->tree.substances->dimension, last->chain[i]);
         arguments[1 + i] = rate_of_loss(&there, call->arguments[1]);
-        next[i] =
-            is_own ? formula_number(scope, call->arguments[0]) : amount_at(scope, call->arguments[0], last->chain[i]);
+        next[i] = is_own && parts == DECAY_OF_PARENTS ? term_constant(model, next[0]->sort, 0)
+                                                      : formula_number(&there, call->arguments[0]);
         if (!arguments[1 + i] || !next[i])
             return false;
         chain->has_constant_rates &= term_is_constant(arguments[1 + i]);
@@ -237,12 +223,14 @@ static const Term *mean_rate_of_loss(const Scope *scope, const Syntax *rate, con
 const Term *function_chain(const Scope *scope, const Syntax *call, const ValueType *expected) {
     (void)expected;
     Model *model = scope_model(scope);
+    if (call->function->code != CHAIN_LEFT &&
+        (term_compare(model, rate_of_loss(scope, call->arguments[1]), OP_EQUAL, 0) ||
+         (call->function->code & DECAY_OF_PARENTS && substance_at(scope)->chain_length == 1)))
+        return nothing(model);
     Chain chain;
     if (!read_chain(scope, call, &chain))
         return NULL;
     TermType in_days = sort_in(model, "d"), micros = term_type_number(unit_microsecond(model->units));
-    if (call->function->code != CHAIN_LEFT && term_compare(model, chain.arguments[chain.members], OP_EQUAL, 0))
-        return term_constant(model, chain.amounts[0]->sort, 0);
     if (call->count >= 3) {
         const Term *days = formula_fit(scope, call, formula_number(scope, call->arguments[2]), in_days, "a length");
         const Term *coming =
@@ -271,4 +259,15 @@ const Term *function_chain(const Scope *scope, const Syntax *call, const ValueTy
     const Term *whole = term_constant(model, micros, (double)period.micros);
     return term_if(model, term_pure(model, OP_EQUAL, (TermType){.kind = VALUE_FLAG}, dt, whole),
                    fold_chain(model, &chain, term_to_unit(model, whole, in_days.unit)), any_step);
+}
+
+const Term *function_fast_decay(const Scope *scope, const Syntax *call, const ValueType *expected) {
+    static const char cause[] = "the substance decays within one of the pool's steps, but what links bring between its "
+                                "ticks cannot decay before the next. Give the pool a shorter 'step', as in 'step: 1h'";
+    (void)expected;
+    Model *model = scope_model(scope);
+    TermType plain = sort_in(model, "1");
+    return term_if(model, formula_flag(scope, call->arguments[0]),
+                   term_apply(model, TERM_SERVICE, SERVICE_FAIL, (Operand){.pointer = cause}, plain, NULL, 0),
+                   term_constant(model, plain, 0));
 }

@@ -12,10 +12,13 @@ void decay_read_constants(Model *model);
 Builtin function_solubility, function_decay;
 /* `_made(DECAY, RATE)`: what the parents make of this substance, where DECAY is all that they lose. */
 Builtin function_made;
-/* `_left`, `_decayed` and `_mean_decayed`, each of (AMOUNT, RATE, LENGTH): Bateman's equations. With no LENGTH,
- * `_decayed` is over `dt`. AMOUNT is read for each member of the chain. It may be a temporary, if that is made of no
- * others. A fourth argument of `_left` says how much of LENGTH lies after now; the rest then has the rates of the past.
- */
+/* `_left`, `_decayed` and `_mean_decayed`, each of (AMOUNT, RATE, LENGTH): Bateman's equations. With no LENGTH they
+ * are over `dt`. AMOUNT is read for each member of the chain. A fourth argument of `_left` says how much of LENGTH lies
+ * after now; the rest then has the rates of the past. `_own_decayed` and `_parents_decayed` are the two parts of
+ * `_mean_decayed`: that of the substance's own AMOUNT, and that of all the others. */
+enum { DECAY_OF_OWN = 4, DECAY_OF_PARENTS = 8 };
 Builtin function_chain;
+/* `_fast_decay(CONDITION)` fails the run if the condition holds, because the pool's step is too long for this decay. */
+Builtin function_fast_decay;
 
 #endif

@@ -276,9 +276,12 @@ static const Function functions[] = {
     {"_solubility", 0, 0, function_solubility, 0},
     {"_decay", 0, 0, function_decay, 0},
     {"_made", 2, 2, function_made, 0},
+    {"_fast_decay", 1, 1, function_fast_decay, 0},
     {"_left", 3, 4, function_chain, CHAIN_LEFT},
     {"_decayed", 2, 3, function_chain, CHAIN_DECAYED},
-    {"_mean_decayed", 3, 3, function_chain, CHAIN_MEAN_DECAYED},
+    {"_mean_decayed", 2, 3, function_chain, CHAIN_MEAN_DECAYED},
+    {"_own_decayed", 2, 2, function_chain, CHAIN_MEAN_DECAYED | DECAY_OF_OWN},
+    {"_parents_decayed", 2, 2, function_chain, CHAIN_MEAN_DECAYED | DECAY_OF_PARENTS},
 };
 
 const Builtins BUILTINS = {functions, G_N_ELEMENTS(functions), formula_operator, function_raster};

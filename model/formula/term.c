@@ -205,6 +205,8 @@ const Term *term_pure(Model *model, Operation operation, TermType sort, const Te
     if ((operation == OP_MULTIPLY || operation == OP_DIVIDE) && term_is_constant(b) &&
         (!b->derivation || (a && term_contains(a, was_in_months))) && term_compare(model, b, OP_EQUAL, 1))
         return term_as(model, a, sort);
+    if (operation == OP_SUBTRACT && is_invariable(b) && b->operand.number == 0 && !signbit(b->operand.number))
+        return term_as(model, a, sort);
     int exponent = 0;
     /* To halve, or to divide by any power of two, is to multiply: the same bits, and sooner. */
     if (operation == OP_DIVIDE && is_invariable(b) && frexp(b->operand.number, &exponent) == 0.5 && exponent > 1)

@@ -17,7 +17,7 @@ END = "2030-01-25T00:00:00"
 HOURS = [1, 3, 5, 24, 24, 24, 36]
 # All that the chain's members lose is made into the next, so the three together are conserved whatever `decay` says.
 SUBSTANCES = {"salt": {"solubility": "40 mg/L"}, "silt": {}, "a": {"decay": "0.3 1/d", "into": {"b": 1}},
-              "b": {"decay": "2 1/d", "into": {"c": 1}, "solubility": "5 mg/L"}, "c": {}}
+              "b": {"decay": "0.6 1/d", "into": {"c": 1}, "solubility": "5 mg/L"}, "c": {}}
 GROUPS = {"water": ["water"], "salt": ["salt"], "silt": ["silt"], "chain": ["a", "b", "c"]}
 
 
@@ -52,10 +52,10 @@ class Network:
     def elsewhere(self, i):
         return [other for other in range(len(self.kinds)) if other != i]
 
-    def holds(self, i):
+    def holds(self, i, fastest=5):
         self.held.append(f"n{i}")
         self.leaving["silt"].append(f"n{i}.decay[silt]")
-        return {"decay_rate": {"value": {"silt": self.chance.choice([0, 0.1, 5]), "else": 0}}}
+        return {"decay_rate": {"value": {"silt": self.chance.choice([0, 0.1, fastest]), "else": 0}}}
 
     def source(self, name, target):
         self.entering["water"].append(f"{name}.flow")
@@ -76,7 +76,8 @@ class Network:
         return {**self.onward(i, "spill"), "objects": {"bed": self.onward(i, "seepage"), "outlets": {"objects": outlets}},
                 "resources": {"capacity": capacity, "surface": self.chance.choice([0, 2000, 20000]), "seepage_rate": self.chance.choice([0, 8]),
                               "volume": {"initial": self.chance.choice([0, capacity / 2, capacity])},
-                              "mass": {"initial": self.each_substance(10)}, "turnover": {"range": [0, None]}, **self.holds(i)}}
+                              "mass": {"initial": self.each_substance(10)}, "turnover": {"range": [0, None]},
+                              **self.holds(i, fastest=23 / hours)}}  # a pool refuses a faster decay of what comes between its ticks
 
     def path(self, i, hours):
         return {**self.link(self.elsewhere(i), f"n{i}.outflow", f"n{i}.outflow_load"),
