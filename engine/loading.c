@@ -6,12 +6,27 @@
 
 enum { CHANGES_SHOWN = 10 };
 
-Loaded loading_load(const EngineHost *host, Archive *archive, LoadOptions options) {
-    Loaded loaded = {.archive = archive, .diagnostics = diagnostics_new(archive)};
-    options.entering = host->entering;
-    options.context = host->context;
+static Loaded begin(const EngineHost *host, Archive *archive, LoadOptions *options) {
+    options->entering = host->entering;
+    options->context = host->context;
     if (host->monitor)
         host->monitor->now = TIME_NONE;
+    return (Loaded){.archive = archive, .diagnostics = diagnostics_new(archive)};
+}
+
+Loaded loading_load_partly(const EngineHost *host, Archive *archive, LoadOptions options) {
+    Loaded loaded = begin(host, archive, &options);
+    loaded.model = model_load_partly(&options, EXECUTOR_TYPES, archive, loaded.diagnostics);
+    if (!loaded.model || !loaded.model->tree.changing_count || diagnostics_error_count(loaded.diagnostics))
+        return loaded;
+    loaded.model = structures_load(loaded.model);
+    if (!loaded.model)
+        loaded.model = model_load_partly(&options, EXECUTOR_TYPES, archive, loaded.diagnostics);
+    return loaded;
+}
+
+Loaded loading_load(const EngineHost *host, Archive *archive, LoadOptions options) {
+    Loaded loaded = begin(host, archive, &options);
     loaded.model = model_load(&options, EXECUTOR_TYPES, archive, loaded.diagnostics);
     if (loaded.model && loaded.model->tree.changing_count)
         loaded.model = structures_load(loaded.model);

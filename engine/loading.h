@@ -13,6 +13,8 @@ typedef struct {
 
 /* Loads through `archive`, which it takes over. It reports nothing. Free the result whether or not it has a model. */
 Loaded loading_load(const EngineHost *host, Archive *archive, LoadOptions options);
+/* The same for a model that is only looked at, and may have errors: see model_load_partly(). */
+Loaded loading_load_partly(const EngineHost *host, Archive *archive, LoadOptions options);
 void loading_free(Loaded *loaded);
 
 /* The files that a run was loaded from, as they were then. NULL after saying why not. */

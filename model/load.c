@@ -121,17 +121,34 @@ static void lower(Model *model, size_t earlier_errors) {
     table_files_release(model);
 }
 
-static Model *load(const LoadOptions *options, const ExecutorType *const *types, Archive *archive,
-                   Diagnostics *diagnostics, bool whole) {
+/* NULL if there is not even a tree. */
+static Model *load_stages(const LoadOptions *options, const ExecutorType *const *types, Archive *archive,
+                          Diagnostics *diagnostics, bool whole) {
     size_t earlier_errors = diagnostics_error_count(diagnostics);
     Model *model = model_new(options, types, archive, diagnostics);
     model->lowering = lowering_new(model->arena, &BUILTINS);
-    if (tree_build(model, &(TreeFormulas){constant_integer, resource_stated_unit}) && whole)
+    if (!tree_build(model, &(TreeFormulas){constant_integer, resource_stated_unit})) {
+        model_free(model);
+        return NULL;
+    }
+    if (whole)
         lower(model, earlier_errors);
-    if (diagnostics_error_count(diagnostics) == earlier_errors)
+    return model;
+}
+
+static Model *load(const LoadOptions *options, const ExecutorType *const *types, Archive *archive,
+                   Diagnostics *diagnostics, bool whole) {
+    size_t earlier_errors = diagnostics_error_count(diagnostics);
+    Model *model = load_stages(options, types, archive, diagnostics, whole);
+    if (!model || diagnostics_error_count(diagnostics) == earlier_errors)
         return model;
     model_free(model);
     return NULL;
+}
+
+Model *model_load_partly(const LoadOptions *options, const ExecutorType *const *types, Archive *archive,
+                         Diagnostics *diagnostics) {
+    return load_stages(options, types, archive, diagnostics, true);
 }
 
 Model *model_load(const LoadOptions *options, const ExecutorType *const *types, Archive *archive,

@@ -11,6 +11,9 @@ Model *model_load(const LoadOptions *options, const ExecutorType *const *types, 
 /* Only as far as the tree, which is enough to see the choices. */
 Model *model_load_tree(const LoadOptions *options, const ExecutorType *const *types, Archive *archive,
                        Diagnostics *diagnostics);
+/* A model to look at, and never to run. It may have errors, and is NULL only if they leave it without a tree. */
+Model *model_load_partly(const LoadOptions *options, const ExecutorType *const *types, Archive *archive,
+                         Diagnostics *diagnostics);
 
 /* The resource at a full path, through aliases; or NO_ID. */
 uint32_t model_find_resource(const Model *model, const char *path);

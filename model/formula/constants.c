@@ -170,6 +170,17 @@ const Term *variable_term(Model *model, Variable *variable) {
     return term;
 }
 
+void variable_list_reads(Model *model, Variable *variable, GArray *ids) {
+    const Node *node = variable_value_node(variable);
+    if (!node || !variable->quantity || variable->valuing != VARIABLE_KNOWN || is_bare_number(node, &(double){0}))
+        return;
+    FormulaContext work;
+    value_term(model, variable, &work);
+    g_array_append_vals(ids, work.reads->data, work.reads->len);
+    work_close(&work);
+    arena_clear(model->lowering->scratch);
+}
+
 Program variable_draw(Model *model, Variable *variable) {
     return emitter_result(model, variable_term(model, variable));
 }

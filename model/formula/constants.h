@@ -13,6 +13,8 @@ bool constant_duration(Model *model, TreeObject *scope, const Node *node, const 
 bool constant_period(Model *model, TreeObject *scope, const Node *node, const char *what, Duration *period);
 
 bool variable_evaluate(Model *model, Variable *variable);
+/* Appends the numbers of the resources that its `value` or `initial` names. */
+void variable_list_reads(Model *model, Variable *variable, GArray *ids);
 Program variable_draw(Model *model, Variable *variable);
 /* The term that it is made from. */
 const Term *variable_term(Model *model, Variable *variable);
