@@ -18,6 +18,7 @@ typedef struct {
     Replay *replay;
     const Sink *sink;
     gint64 next_commit, next_snapshot;
+    Breakpoint *breakpoint;
 } Advance;
 
 /* The run fails if a module cannot save its state. Snapshots are spaced so that they take a small share of the time. */
@@ -117,14 +118,37 @@ static situ_status attend(Advance *advance) {
     return SITU_OK;
 }
 
+static bool is_met(const Breakpoint *breakpoint) { return breakpoint && breakpoint->met != TIME_NONE; }
+
+static void pass_rows(void *context, Time now, const Row *rows, size_t count) {
+    const Sink *sink = ((Advance *)context)->sink;
+    if (sink->settled)
+        sink->settled(sink->context, now, rows, count);
+}
+
+static void look_for_rule(void *context, uint32_t process, NoteKind kind, const char *text) {
+    const Advance *advance = context;
+    const Replay *replay = advance->replay;
+    Breakpoint *breakpoint = advance->breakpoint;
+    if (advance->sink->note)
+        advance->sink->note(advance->sink->context, process, kind, text);
+    if (kind != NOTE_FIRED || is_met(breakpoint) || !g_str_equal(text, breakpoint->rule) ||
+        (breakpoint->process && g_strcmp0(replay->whole->processes[process].path, breakpoint->process) != 0))
+        return;
+    breakpoint->met = run_time(replay->run);
+    replay->monitor->attention = true;
+}
+
 static situ_status advance_once(Advance *advance, Stop stop) {
     const Replay *replay = advance->replay;
+    if (is_met(stop.breakpoint))
+        replay->monitor->attention = true;
     RunStatus outcome = simulation_advance(replay->simulation, stop.until);
-    if (outcome == RUN_YIELDED)
+    if (outcome == RUN_YIELDED && !is_met(stop.breakpoint))
         return attend(advance);
     if (outcome == RUN_FINISHED)
         return end_stretch(advance, STATE_FINISHED, NULL, false);
-    if (outcome == RUN_REACHED)
+    if (outcome == RUN_REACHED || outcome == RUN_YIELDED)
         return end_stretch(advance, stop.state, stop.cause, true);
     if (outcome == RUN_FAILED && simulation_was_interrupted(replay->simulation))
         return end_stretch(advance, STATE_INTERRUPTED, NULL, false);
@@ -136,11 +160,13 @@ static situ_status advance_once(Advance *advance, Stop stop) {
 
 situ_status advance_run(Replay *replay, const Sink *sink, Stop stop) {
     gint64 due = g_get_monotonic_time() + sink->commit_interval;
-    Advance advance = {replay, sink, .next_commit = due, .next_snapshot = due};
+    Advance advance = {replay, sink, .next_commit = due, .next_snapshot = due, .breakpoint = stop.breakpoint};
     RunHost former = replay->listener;
     bool heard_whole = replay->hears_whole;
     replay->hears_whole = true;
     replay->listener = (RunHost){.context = sink->context, .settled = sink->settled, .note = sink->note};
+    if (stop.breakpoint && stop.breakpoint->rule)
+        replay->listener = (RunHost){.context = &advance, .settled = pass_rows, .note = look_for_rule};
     situ_status status = SITU_OK;
     for (replay->stored.state = STATE_RUNNING; replay->stored.state == STATE_RUNNING;)
         status = advance_once(&advance, stop);

@@ -5,10 +5,17 @@
 #include "engine/replay.h"
 #include "engine/sink.h"
 
+/* Ends an advance early: once it is met, the run stops just before its next instant. */
 typedef struct {
-    Time until;        /* or TIME_NEVER */
-    RunState state;    /* in which to leave the run at `until`; not STATE_RUNNING */
-    const char *cause; /* to commit with that state, or NULL */
+    const char *rule, *process; /* a firing of this rule meets it, in any process if that is NULL */
+    Time met;                   /* the instant at which it was met, or TIME_NONE */
+} Breakpoint;
+
+typedef struct {
+    Time until;             /* or TIME_NEVER */
+    RunState state;         /* in which to leave the run at `until`; not STATE_RUNNING */
+    const char *cause;      /* to commit with that state, or NULL */
+    Breakpoint *breakpoint; /* or NULL. It too leaves the run in `state` */
 } Stop;
 
 /* Goes on from `replay->stored.reached`, where `replay->run` stands, until the run stops. The outcome is left in the

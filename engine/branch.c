@@ -55,7 +55,8 @@ static situ_status add_branch(Replay **replay, Loaded *loaded, Additions additio
     situ_status status = resume_add_answers(*replay, additions.answers, additions.answer_count);
     (*replay)->model = additions.structure;
     (*replay)->plan = &additions.structure->plan;
-    if (status != SITU_OK || (status = takeover_hand_over(old_state, *replay)) != SITU_OK)
+    if (status != SITU_OK || (status = takeover_hand_over(old_state, *replay, true)) != SITU_OK ||
+        (status = resume_save_state(*replay)) != SITU_OK)
         return status;
     if (!store_commit(store))
         return host_fail_store(host, SITU_FAILED, store);
@@ -94,7 +95,7 @@ static bool go_back(Replay *old, const ModelEdit *edit, Time time) {
     StoredRun *stored = &old->stored;
     char text[TIME_TEXT_SIZE], other[TIME_TEXT_SIZE];
     time_format(time, text);
-    if (edit->model || edit->settings || edit->choices || edit->has_seed)
+    if (edit->model || edit->settings || edit->choices || edit->has_seed || edit->drops_options)
         return !host_fail(old->host, SITU_BAD_INPUT,
                           "the override at %s lies in the past, while the model would change at %s\n"
                           "  give the override first, with --until, and then change the model",

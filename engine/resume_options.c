@@ -140,13 +140,14 @@ static void report_carried_values(const EngineHost *host, const ResumeOptions *r
 static bool has_seed_from_file(const Replay *old) { return old->model->own_seed == old->stored.seed; }
 
 static LoadOptions base_options(const Replay *old, const ModelEdit *edit, Arena *arena) {
-    char **record = g_strdupv(edit->record ? edit->record : (char **)old->stored.record);
+    char **record = g_strdupv(edit->record || edit->drops_options ? edit->record : (char **)old->stored.record);
     return (LoadOptions){.file = arena_string(arena, edit->model ? edit->model : old->stored.file),
                          .record = arena_own(arena, record, (GDestroyNotify)g_strfreev),
                          .has_seed = edit->has_seed || !has_seed_from_file(old),
                          .seed = edit->has_seed ? edit->seed : old->stored.seed,
                          .replicate = old->stored.replicate,
-                         .only_chooses = edit->choices && !edit->model && !edit->settings && !edit->has_seed};
+                         .only_chooses = edit->choices && !edit->model && !edit->settings && !edit->has_seed &&
+                                         !edit->drops_options};
 }
 
 /* Constants are folded into lags and rates, so what has changed is known only from a first load. */
@@ -185,8 +186,10 @@ Loaded resume_options_load(const Replay *old, const ModelEdit *edit, Arena *aren
     g_autoptr(GArray) carried_over = g_array_new(false, false, sizeof(CarriedValue));
     ResumeOptions resume_options = {
         edit, old->model, arena, carried_over, base_options(old, edit, arena), arena_table(arena, NULL, NULL, NULL)};
-    inherit(&resume_options, old->stored.choices, edit->choices, true);
-    inherit(&resume_options, old->stored.settings, edit->settings, false);
+    if (!edit->drops_options) {
+        inherit(&resume_options, old->stored.choices, edit->choices, true);
+        inherit(&resume_options, old->stored.settings, edit->settings, false);
+    }
     sift_carried_values(&resume_options, archive);
     Loaded loaded = load_knowing_changes(old, archive, present_options(&resume_options), arena);
     host_report(old->host, loaded.diagnostics);

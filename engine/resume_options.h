@@ -13,6 +13,9 @@ typedef struct {
     uint64_t seed;
     const char *const *answers, *const *answer_files; /* for session_branch(), as in answers_gather() */
     const char *const *overrides;                     /* as the user wrote them */
+    bool has_time;                                    /* for session_branch(): it takes over at `time` */
+    Time time;
+    bool drops_options; /* none of the old run's settings, choices and `record` is carried over */
 } ModelEdit;
 
 /* Loads it, and reports its errors and warnings, and which of the old settings and choices still apply. The options

@@ -223,21 +223,40 @@ situ_status session_resume(const EngineHost *host, Store *store, int64_t number,
     return SITU_OK;
 }
 
+/* Has a run stand at a time that it has passed. */
+static bool stand_at(Replay *old, Time time) {
+    StoredRun *stored = &old->stored;
+    char asked[TIME_TEXT_SIZE], start[TIME_TEXT_SIZE], reached[TIME_TEXT_SIZE];
+    if (time < old->plan->start || time > stored->reached)
+        return !host_fail(old->host, SITU_BAD_INPUT, "a branch cannot begin at %s, since the run goes from %s to %s",
+                          time_format(time, asked), time_format(old->plan->start, start),
+                          time_format(stored->reached, reached));
+    if (time < stored->reached) {
+        stored->reached = time;
+        stored->state = STATE_STOPPED;
+    }
+    return true;
+}
+
 /* The old run is loaded again as the store has it, so that its parameters are constants like any others. */
 static situ_status branch_in(Store *store, const EngineHost *host, int64_t number, ModelEdit *edit, Arena *arena,
                              Replay **replay) {
     StoredRun stored;
-    if (!store_read_run(store, number, arena, &stored))
-        return host_fail_store(host, SITU_FAILED, store);
-    if (!(*replay = open_to_go_on(host, store, &stored, edit->model != NULL)))
+    do { /* the state at an inherited time is that of the ancestor that made it */
+        if (!store_read_run(store, number, arena, &stored))
+            return host_fail_store(host, SITU_FAILED, store);
+        number = stored.parent;
+    } while (edit->has_time && number && number < stored.number && edit->time < stored.branched);
+    if (!(*replay = open_to_go_on(host, store, &stored, edit->model != NULL)) ||
+        (edit->has_time && !stand_at(*replay, edit->time)))
         return SITU_BAD_INPUT;
+    Time reached = (*replay)->stored.reached;
     Loaded loaded = resume_options_load(*replay, edit, arena);
     edit->archive = NULL;
     g_autoptr(GPtrArray) overrides = loaded.model ? branch_read_overrides(*replay, loaded.model, edit) : NULL;
-    g_autoptr(GArray) answers =
-        overrides && branch_has_time_left(*replay, &loaded.model->plan)
-            ? answers_gather(host, loaded.model, edit->answer_files, edit->answers, stored.reached)
-            : NULL;
+    g_autoptr(GArray) answers = overrides && branch_has_time_left(*replay, &loaded.model->plan)
+                                    ? answers_gather(host, loaded.model, edit->answer_files, edit->answers, reached)
+                                    : NULL;
     situ_status status = answers ? branch_take_over(replay, &loaded, edit->settings, (const Answer *)answers->data,
                                                     answers->len, (const char *const *)overrides->pdata)
                                  : SITU_BAD_INPUT;

@@ -35,6 +35,7 @@ typedef struct {
     const char *const *changed;
     const char *const *parameters; /* the paths of the constants that runs may set: see model/parameters.h */
     const char *const *structure;  /* OBJECT=NAME, for the choices that the run makes: see model/structures.h */
+    const char *stop_when;         /* replaces the model's own, or is NULL */
     const KeptPast *kept;
     uint32_t kept_count;
     bool only_chooses; /* in a branch: it changes nothing but alternatives, which act from each stock's next tick */

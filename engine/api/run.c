@@ -119,12 +119,12 @@ situ_status api_run_prepare(situ_run *run, const Replay *replay) {
         return run_advance(replay->run, start) == RUN_FAILED
                    ? host_fail(&run->call.host, SITU_FAILED, "%s", run_failure(replay->run))
                    : SITU_OK;
-    situ_status status = session_advance(run->session, (Stop){start, run->stop.state, run->stop.cause});
+    situ_status status = session_advance(run->session, (Stop){start, run->stop.state, run->stop.cause, NULL});
     tell_of_stop(run, status);
     return status;
 }
 
-static situ_status advance(situ_run *run, Time until) {
+situ_status api_run_advance(situ_run *run, Time until, Breakpoint *breakpoint) {
     const StoredRun *record = api_run_record(run);
     char asked[TIME_TEXT_SIZE], reached[TIME_TEXT_SIZE];
     if (record->state == STATE_FINISHED)
@@ -137,7 +137,7 @@ static situ_status advance(situ_run *run, Time until) {
     situ_status status = api_run_resume(run);
     if (status != SITU_OK)
         return status;
-    status = session_advance(run->session, (Stop){until, run->stop.state, run->stop.cause});
+    status = session_advance(run->session, (Stop){until, run->stop.state, run->stop.cause, breakpoint});
     tell_of_stop(run, status);
     return status;
 }
@@ -146,7 +146,7 @@ situ_status situ_run_advance(situ_run *run, situ_time until) {
     if (!run)
         return call_refuse_null("run");
     call_enter(&run->call);
-    return call_end(&run->call, advance(run, until));
+    return call_end(&run->call, api_run_advance(run, until, NULL));
 }
 
 static situ_status describe_pause(situ_run *run, const situ_pause **described) {

@@ -50,6 +50,8 @@ const StoredRun *api_run_record(const situ_run *run);
 situ_status api_run_replay(situ_run *run, Replay **replay);
 /* Gives the constants and initial values to a run that has not begun. It runs no instant. */
 situ_status api_run_prepare(situ_run *run, const Replay *replay);
+/* situ_run_advance() within a call. The breakpoint may be NULL. */
+situ_status api_run_advance(situ_run *run, Time until, Breakpoint *breakpoint);
 /* The store that has the run, into which one in memory first moves. */
 situ_status api_run_store(situ_run *run, Store **store);
 /* Gives an opened run a session, so that it can go on. */

@@ -57,7 +57,10 @@ static situ_status take_over(situ_run *branch, Store *store, int64_t parent, con
                       .seed = options->seed,
                       .overrides = options->overrides,
                       .answers = options->answers,
-                      .answer_files = options->answer_files};
+                      .answer_files = options->answer_files,
+                      .has_time = options->has_time,
+                      .time = options->time,
+                      .drops_options = options->drops_options};
     if (options->file && !(edit.archive = call_archive(call, options->texts, options->text_count)))
         return SITU_BAD_INPUT;
     situ_status status = session_branch(&call->host, store, parent, &edit, &branch->session);

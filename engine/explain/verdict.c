@@ -3,56 +3,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/words.h"
 #include "engine/build_check.h"
 #include "engine/explain/eras.h"
 #include "engine/explain/origin.h"
+#include "engine/rule_names.h"
 
 enum { MOST_NAMED = 8 };
-
-/* With a NULL `rule`, whether it has any. */
-static bool step_has_rule(const Step *step, const char *rule) {
-    for (uint32_t i = 0; step->executor && i < step->executor->rule_count; i++)
-        if (!rule || g_str_equal(step->executor->rules[i], rule))
-            return true;
-    return false;
-}
-
-/* The processes that have the rule and the path. Either may be NULL for any. */
-static GArray *find_processes(const Plan *plan, const char *rule, const char *path) {
-    GArray *found = g_array_new(false, false, sizeof(uint32_t));
-    for (uint32_t p = 0; p < plan->process_count; p++) {
-        const Process *process = &plan->processes[p];
-        bool fits = false;
-        for (uint32_t s = 0; !fits && s < process->step_count && (!path || g_strcmp0(process->path, path) == 0); s++)
-            fits = step_has_rule(&process->steps[s], rule);
-        if (fits)
-            g_array_append_val(found, p);
-    }
-    return found;
-}
-
-static situ_status refuse_name(const Inquiry *inquiry, const Plan *plan, const char *rule, const char *path) {
-    g_autoptr(GArray) named = find_processes(plan, NULL, path);
-    g_autoptr(GArray) processes = named->len ? g_array_ref(named) : find_processes(plan, NULL, NULL);
-    if (!processes->len)
-        return host_fail(inquiry->host, SITU_BAD_INPUT, "the model that made that time has no rules");
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint i = 0; i < processes->len; i++) {
-        const Process *process = &plan->processes[g_array_index(processes, uint32_t, i)];
-        if (!named->len)
-            g_ptr_array_add(names, (char *)process->path);
-        for (const Step *step = process->steps; named->len && step < process->steps + process->step_count; step++)
-            for (uint32_t r = 0; step->executor && r < step->executor->rule_count; r++)
-                g_ptr_array_add(names, (char *)step->executor->rules[r]);
-    }
-    const char *near = words_nearest(named->len ? rule : path, (const char *const *)names->pdata, names->len);
-    g_autofree char *advice = near ? g_strdup_printf("; did you mean '%s'?", near) : g_strdup("");
-    if (!named->len)
-        return host_fail(inquiry->host, SITU_BAD_INPUT, "there is no process '%s' that has rules%s", path, advice);
-    return path ? host_fail(inquiry->host, SITU_BAD_INPUT, "process '%s' has no rule '%s'%s", path, rule, advice)
-                : host_fail(inquiry->host, SITU_BAD_INPUT, "there is no rule '%s'%s", rule, advice);
-}
 
 static situ_status refuse_several(const Inquiry *inquiry, const Plan *plan, const char *rule, const GArray *processes) {
     g_autoptr(GString) paths = g_string_new(NULL);
@@ -147,7 +103,7 @@ static bool judge_instant(Inquiry *inquiry, Era *era, uint32_t process, Time tim
 
 static bool judge_era(Inquiry *inquiry, Era *era, Time until, RuleVerdict *verdict) {
     const Plan *plan = era->replay->plan;
-    g_autoptr(GArray) processes = find_processes(plan, verdict->rule, verdict->process);
+    g_autoptr(GArray) processes = rule_names_find(plan, verdict->rule, verdict->process);
     if (!processes->len)
         return false;
     uint32_t process = g_array_index(processes, uint32_t, 0);
@@ -171,10 +127,10 @@ situ_status verdict_find(Inquiry *inquiry, const char *rule, const char *process
     if (!era)
         return inquiry->status;
     const Plan *plan = era->replay->plan;
-    g_autoptr(GArray) processes = find_processes(plan, rule, process);
+    g_autoptr(GArray) processes = rule_names_find(plan, rule, process);
     if (processes->len != 1)
         return processes->len ? refuse_several(inquiry, plan, rule, processes)
-                              : refuse_name(inquiry, plan, rule, process);
+                              : rule_names_refuse(inquiry->host, plan, "the model that made that time", rule, process);
     if (!eras_vouch(inquiry, era))
         return SITU_BAD_INPUT;
     RuleVerdict *found = ARENA_NEW(inquiry->arena, RuleVerdict, 1);

@@ -5,7 +5,6 @@
 
 #include "base/excerpt.h"
 #include "engine/register_run.h"
-#include "engine/resume.h"
 #include "engine/takeover/backfill.h"
 #include "engine/takeover/changed_links.h"
 #include "engine/takeover/move.h"
@@ -115,7 +114,7 @@ static void report_inventory(const EngineHost *host, const Inventory *inventory,
     host_note(host, "%s", g_string_truncate(out, out->len - 1)->str);
 }
 
-situ_status takeover_hand_over(const OldState *old_state, Replay *new_model) {
+situ_status takeover_hand_over(const OldState *old_state, Replay *new_model, bool gives_account) {
     Inventory inventory = {.units = describe_units(new_model->model), .old_state = old_state};
     for (size_t i = 0; i < CARRY_KINDS; i++)
         inventory.lists[i] = g_string_new(NULL);
@@ -128,9 +127,9 @@ situ_status takeover_hand_over(const OldState *old_state, Replay *new_model) {
         status = refuse_change(new_model->host, new_model->stored.parent, run_failure(new_model->run));
     else if (!new_amounts_check(new_model, old_state->is_set))
         status = SITU_BAD_INPUT;
-    else
+    else if (gives_account)
         report_inventory(new_model->host, &inventory, &new_model->stored);
     for (size_t i = 0; i < CARRY_KINDS; i++)
         g_string_free(inventory.lists[i], true);
-    return status == SITU_OK ? resume_save_state(new_model) : status;
+    return status;
 }

@@ -14,7 +14,7 @@ situ_status takeover_gather(const Replay *old, Model *new_model, Changes *change
 void takeover_free(OldState *old_state);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OldState, takeover_free)
 
-/* Starts the new model's run from the old one's state, and says what moved and how. */
-situ_status takeover_hand_over(const OldState *old_state, Replay *new_model);
+/* Starts the new model's run from the old one's state, and may say what moved and how. It stores nothing. */
+situ_status takeover_hand_over(const OldState *old_state, Replay *new_model, bool gives_account);
 
 #endif

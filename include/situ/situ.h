@@ -201,6 +201,19 @@ void situ_run_free(situ_run *run);
  * SITU_FAILED its series can still be read. How a run is cut into advances changes no result. */
 situ_status situ_run_advance(situ_run *run, situ_time until);
 
+/* These three advance through one instant, which they give as `*instant`, and stop just before the next. They end as
+ * situ_run_advance() does if `until`, the end, a pause or a failure comes first, and `*instant` is then SITU_NO_TIME.
+ * They change no result. */
+
+/* The next instant. */
+situ_status situ_run_step(situ_run *run, situ_time *instant);
+/* The first instant at which a formula such as "pond.level > 3 m" holds, where `time.stop_when` would end the run. A
+ * copy of the run goes ahead to find it, so this takes about twice as long. */
+situ_status situ_run_advance_until(situ_run *run, const char *condition, situ_time until, situ_time *instant);
+/* The first instant at which a rule fires in this process, or with NULL in any. */
+situ_status situ_run_advance_until_fired(situ_run *run, const char *rule, const char *process, situ_time until,
+                                         situ_time *instant);
+
 typedef enum situ_state {
     SITU_RUN_STOPPED, /* it can be advanced */
     SITU_RUN_FINISHED,
@@ -323,6 +336,9 @@ typedef struct situ_branch_options {
     uint64_t seed;
     const char *const *answers, *const *answer_files;
     const char *const *overrides; /* as for --override. If one lies in the past, the branch is made at its time */
+    int has_time;                 /* whether it takes over at `time`, which the run has reached or passed */
+    situ_time time;
+    int drops_options; /* whether the run's own settings, choices and `record` are left behind */
 } situ_branch_options;
 
 /* Makes a run of a changed model that takes over the state and the history of `run`, as `situ resume --set` does. The

@@ -264,7 +264,8 @@ void steps_compile_job(Model *model, ProcessDraft *job) {
 void steps_compile(Model *model) {
     for (uint32_t id = 0; id < model->lowering->jobs->len; id++)
         steps_compile_job(model, job_at(model, id));
-    const Node *stop = node_get(node_get(model->tree.root, "time"), "stop_when");
+    const Node *stop = model->options.stop_when ? node_scalar(model->arena, model->options.stop_when, (Location){0})
+                                                : node_get(node_get(model->tree.root, "time"), "stop_when");
     if (stop)
         model->plan.stop_condition = condition_compile(model, NULL, NO_ID, CONDITION_STOP, stop, NULL);
 }

@@ -92,14 +92,43 @@ class Run:
     def advance(self, until: Time | None = None) -> Run:
         """Runs the instants before `until`, or all that are left, and returns the run. After Ctrl-C it can be advanced again."""
         with self._lock:
-            try:
-                check(lib.situ_run_advance(self._handle, NEVER if until is None else self._parse_time(until)))
-            except Paused:
-                raise self._describe_pause() from None
-            except RunFailed as failure:
-                failure.run = self
-                raise
+            self._go(lib.situ_run_advance, self._limit(until))
         return self
+
+    def step(self) -> datetime | None:
+        """Runs the next instant, and returns its time. None if there was none left."""
+        with self._lock:
+            return self._go_through(lib.situ_run_step)
+
+    def advance_until(self, condition: str, *, until: Time | None = None) -> datetime | None:
+        """Runs through the first instant at which a formula such as "level > 3 m" holds, and returns its time.
+
+        None if `until` or the end came first."""
+        with self._lock:
+            return self._go_through(lib.situ_run_advance_until, encode(condition), self._limit(until))
+
+    def advance_until_fired(self, rule: str, *, process: str | None = None, until: Time | None = None) -> datetime | None:
+        """Runs through the first instant at which the rule fires, and returns its time. None if `until` or the end came first."""
+        with self._lock:
+            place = ffi.NULL if process is None else encode(process)
+            return self._go_through(lib.situ_run_advance_until_fired, encode(rule), place, self._limit(until))
+
+    def _limit(self, until: Time | None) -> int:
+        return NEVER if until is None else self._parse_time(until)
+
+    def _go(self, function: Any, *arguments: object) -> None:
+        try:
+            check(function(self._handle, *arguments))
+        except Paused:
+            raise self._describe_pause() from None
+        except RunFailed as failure:
+            failure.run = self
+            raise
+
+    def _go_through(self, function: Any, *arguments: object) -> datetime | None:
+        instant = ffi.new("situ_time *")
+        self._go(function, *arguments, instant)
+        return optional_datetime(instant[0])
 
     def _describe_pause(self) -> Paused:
         pause = self._fetch(lib.situ_run_pause, "situ_pause **")
@@ -267,10 +296,10 @@ class Run:
     def branch(self, set: Settings | None = None, *, file: File | None = None, choose: Mapping[str, str] | None = None,
                record: Texts | None = None, seed: SupportsIndex | None = None, answers: Settings | Texts | None = None,
                answer_files: File | Iterable[File] | None = None, texts: Mapping[Any, str] | None = None,
-               overrides: Settings | Texts | None = None) -> Run:
+               overrides: Settings | Texts | None = None, at: Time | None = None) -> Run:
         """A new run that takes over this one's state and history under a changed model, as `situ resume --set` does.
 
-        `file` is an edited model. An override in the past makes the branch at its time.
+        `file` is an edited model, and `at` an earlier time to take over at. An override in the past makes the branch at its time.
         The new run has yet to be advanced, and this one does not change."""
         options = Options("situ_branch_options *")
         options.put_file("file", file)
@@ -283,6 +312,8 @@ class Run:
         options.put_answers(overrides, "overrides")
         options.put_list("answer_files", answer_files)
         with self._lock:
+            if at is not None:
+                options.struct.has_time, options.struct.time = 1, self._parse_time(at)
             return Run(make_handle(lib.situ_run_branch, lib.situ_run_free, "situ_run **", self._handle, options.struct), self.store)
 
     def close(self) -> None:
