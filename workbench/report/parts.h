@@ -47,6 +47,9 @@ json_t *report_time(Time time);
 /* An array of double, exactly, as base64. */
 json_t *report_doubles(const GArray *numbers);
 
+/* structure.c: the type Resource of the page. */
+json_t *report_resource(const StoredResource *resource);
+
 /* choice.c. `numbers` are the runs that were asked for. */
 bool report_choose_runs(Report *report, const int64_t *numbers, size_t count);
 void report_choose_resources(const Report *report, ShownRun *run);
@@ -80,6 +83,9 @@ bool report_find_lone_analysis(Report *report, const char **command);
  * still in force counts as a row at its start. */
 typedef void (*RowVisitor)(void *context, StoredSample row);
 bool report_walk_rows(const Results *results, uint32_t resource, RowVisitor visit, void *context);
+/* Adds one series to a pool, thinned at the stops if it has more than `limit` rows. Gives its index, or null for none.
+ */
+json_t *report_one_series(Pool *pool, const Results *results, uint32_t resource, const GArray *stops, size_t limit);
 
 /* Repeats the runs in workers, so the report's store must be closed. A run that cannot be repeated gets a warning and
  * no budgets. False only after an interrupt. */

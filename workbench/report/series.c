@@ -233,6 +233,17 @@ static bool add_one(Pool *pool, Survey *survey, const GArray *stops, size_t limi
     return true;
 }
 
+json_t *report_one_series(Pool *pool, const Results *results, uint32_t resource, const GArray *stops, size_t limit) {
+    Survey survey = {results, resource, results_last_an_instant(&results->model.resources[resource]),
+                     .least_step = TIME_NEVER};
+    if (!report_walk_rows(results, resource, survey_row, &survey))
+        return NULL;
+    tally_last(&survey, results->run.reached);
+    if (!survey.rows)
+        return json_null();
+    return add_one(pool, &survey, stops, limit) ? survey.index : NULL;
+}
+
 static void list_series(Report *report, const GPtrArray *surveys) {
     guint next = 0;
     for (const ShownRun *run = report->runs; run < report->runs + report->run_count; run++) {

@@ -24,7 +24,7 @@ static const char *supply_name(const StoredResource *resource) {
     return results_last_an_instant(resource) ? "instant" : "held";
 }
 
-static json_t *describe_resource(const StoredResource *resource) {
+json_t *report_resource(const StoredResource *resource) {
     const ValueType *type = &resource->type;
     return json_pack("{so so so ss ss so}", "path", report_text(resource->path), "about", report_text(resource->about),
                      "unit", report_text(type->unit), "kind", store_kind_name(type->kind), "supply",
@@ -37,7 +37,7 @@ static json_t **add_resources(Report *report, ShownRun *run) {
     json_t **pooled = g_new0(json_t *, model->resource_count + 1), *list = json_array();
     for (guint i = 0; i < run->chosen->len; i++) {
         uint32_t id = g_array_index(run->chosen, uint32_t, i);
-        pooled[id] = pool_add(&report->pool, describe_resource(&model->resources[id]));
+        pooled[id] = pool_add(&report->pool, report_resource(&model->resources[id]));
         json_array_append_new(list, pooled[id]);
     }
     json_object_set_new(run->json, "resources", list);

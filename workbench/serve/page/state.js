@@ -49,9 +49,9 @@ class State extends Emitter {
         this.level = "";
         /** @type {?number} */
         this.cursor = null;
-        /** @type {any} */
+        /** @type {?RunAccount} */
         this.run = null;
-        /** @type {any} */
+        /** @type {?RunAccount} */
         this.previousRun = null;
         /** Whether the model has changed since `run` was made. */
         this.stale = false;
