@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/confinement.h"
 #include "base/home.h"
 
 /* No text, workbook, layer or answer starts so. */
@@ -197,6 +198,8 @@ static GBytes *read_file(const Archive *archive, const char *path, size_t limit,
     GBytes *text = canonical ? g_hash_table_lookup(archive->stand_ins, canonical) : NULL;
     if (text)
         return g_bytes_get_size(text) > limit ? refuse_size(why, limit) : g_bytes_ref(text);
+    if (!confinement_may_read(real_path, why))
+        return NULL;
     /* Without O_NONBLOCK a named pipe would wait for a writer. */
     int file = open(real_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     GBytes *bytes = read_descriptor(file, limit, why);
@@ -335,6 +338,8 @@ static GBytes *stamp_descriptor(int file, char **why) {
 
 static GBytes *take_stamp(const Archive *archive, const char *path, char **why) {
     g_autofree char *real_path = archive_real_path(archive, path);
+    if (!confinement_may_read(real_path, why))
+        return NULL;
     int file = open(real_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     GBytes *stamp = stamp_descriptor(file, why);
     if (file >= 0)

@@ -132,11 +132,16 @@ const void *compiler_load_source(G_GNUC_UNUSED void *context, const char *source
     return handle ? dlsym(handle, symbol) : NULL;
 }
 
-/* What a model file names, the user has chosen to run. What a store holds may be anyone's. */
+/* What a model file names, the user has chosen to run, unless it was only opened in the workbench. What a store holds
+ * may be anyone's. */
 static bool may_run(const Archive *archive, Diagnostics *diagnostics, const char *path, const char *digest,
                     Location where) {
-    if (!archive_is_restored(archive) || trust_allows(digest))
+    if ((!archive_is_restored(archive) && !trust_is_asking()) || trust_allows(digest))
         return true;
+    if (trust_is_asking()) {
+        trust_ask(digest, path);
+        return diagnostics_error(diagnostics, where, "the module '%s' is not loaded until you trust it", path);
+    }
     diagnostics_error(diagnostics, where, "the store holds the module '%s', which you have never run from a model file",
                       path);
     diagnostics_hint(diagnostics,

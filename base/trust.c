@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/home.h"
 #include "base/scratch.h"
@@ -21,10 +22,17 @@ static _Thread_local bool trusts_all, was_withheld;
 /* A file in memory, which the command's workers share, of the digests that the record could not take. */
 static int unrecorded = -1;
 
-static void open_unrecorded(void) {
-    unrecorded = memfd_create("situ-trust", MFD_CLOEXEC);
-    fcntl(unrecorded, F_SETFL, O_APPEND);
+/* Another, of the modules to ask about. */
+static int questions = -1;
+static bool is_asking;
+
+static int open_shared_lines(void) {
+    int file = memfd_create("situ-trust", MFD_CLOEXEC);
+    fcntl(file, F_SETFL, O_APPEND);
+    return file;
 }
+
+static void open_unrecorded(void) { unrecorded = open_shared_lines(); }
 
 void trust_begin(bool all) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -109,4 +117,24 @@ void trust_record(const char *digest) {
     g_autofree char *path = scratch_write(folder, digest, "", 0, NULL);
     if (!path)
         dprintf(unrecorded, "%s\n", digest);
+}
+
+void trust_begin_asking(void) {
+    is_asking = true;
+    questions = open_shared_lines();
+}
+
+bool trust_is_asking(void) { return is_asking; }
+
+void trust_ask(const char *digest, const char *path) {
+    dprintf(questions, "%s %.*s\n", digest, (int)strcspn(path, "\n"), path);
+}
+
+char **trust_take_questions(void) {
+    g_autoptr(GMappedFile) file = questions < 0 ? NULL : g_mapped_file_new_from_fd(questions, FALSE, NULL);
+    size_t size = file ? g_mapped_file_get_length(file) : 0;
+    g_autofree char *lines = size ? g_strndup(g_mapped_file_get_contents(file), size - 1) : g_strdup("");
+    if (size && ftruncate(questions, 0) != 0)
+        g_error("cannot empty a file in memory");
+    return g_strsplit(lines, "\n", -1);
 }

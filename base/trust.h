@@ -21,4 +21,13 @@ bool trust_was_withheld(void);
 /* The user has run it from a model file. If the record cannot be written, that counts until the command ends. */
 void trust_record(const char *digest);
 
+/* For the workbench, which loads a model before the user has read it. From now on, in this process and those that it
+ * forks, the modules of a model file must be trusted too. */
+void trust_begin_asking(void);
+bool trust_is_asking(void);
+/* Notes a module that the user is to be asked about. */
+void trust_ask(const char *digest, const char *path);
+/* Those noted since the last call, each as its digest, a space and its path. Free them with g_strfreev(). */
+char **trust_take_questions(void);
+
 #endif

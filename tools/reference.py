@@ -10,7 +10,7 @@ from pathlib import Path
 
 # The page that explains each command.
 PAGES = {
-    "new": "tutorial.md#where-to-go-next", "check": "running.md#check", "run": "running.md#run",
+    "new": "tutorial.md#where-to-go-next", "serve": "workbench.md", "check": "running.md#check", "run": "running.md#run",
     "resume": "running.md#resume", "explain": "running.md#explain", "test": "rules.md#trying-rules-on-examples",
     "compare": "studies.md", "report": "report.md", "graph": "report.md", "export": "export.md",
     "fit": "fitting.md", "optimize": "optimizing.md", "sample": "analysis.md#sample", "sensitivity": "analysis.md#sensitivity",

@@ -10,6 +10,7 @@
 // clang-format off
 #define COMMANDS(X) \
     X(new) \
+    X(serve) \
     X(check) \
     X(run) \
     X(resume) \

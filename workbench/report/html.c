@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "workbench/report/libraries.h"
 #include "workbench/report/parts.h"
 
 // clang-format off
@@ -9,19 +10,8 @@ static const char frame[] = {
 #include "embedded/workbench/report/page/page.html.inc"
 };
 static const char styles[] = {
-#include "embedded/usr/share/javascript/leaflet/leaflet.css.inc"
-    "\n"
-#include "embedded/usr/share/javascript/dygraphs/dygraph.css.inc"
-    "\n"
 #include "embedded/workbench/page/all.css.inc"
 #include "embedded/workbench/report/page/all.css.inc"
-};
-static const char libraries[] = {
-#include "embedded/usr/share/javascript/leaflet/leaflet.min.js.inc"
-    "\n;"
-#include "embedded/usr/share/javascript/dygraphs/dygraph.min.js.inc"
-    "\n;"
-#include "embedded/usr/share/nodejs/dagre/dist/dagre.min.js.inc"
 };
 static const char scripts[] = {
 #include "embedded/workbench/page/all.js.inc"
@@ -66,9 +56,9 @@ static void append_escaped(GString *page, const char *text) {
 
 static void append_part(GString *page, const Report *report, const char *slot) {
     if (g_str_has_prefix(slot, "{{styles}}"))
-        g_string_append(page, styles);
+        g_string_append(g_string_append(page, page_library_styles), styles);
     else if (g_str_has_prefix(slot, "{{libraries}}"))
-        g_string_append(page, libraries);
+        g_string_append(page, page_libraries);
     else if (g_str_has_prefix(slot, "{{scripts}}"))
         g_string_append(page, scripts);
     else if (g_str_has_prefix(slot, "{{notices}}"))

@@ -20,7 +20,8 @@
 #define TIME_LIMIT_NAME "SITU_TIME_LIMIT"
 #define MEMORY_LIMIT_NAME "SITU_MEMORY_LIMIT"
 
-static const double look_seconds = 0.02, grace_seconds = 1, default_seconds = 20, default_megabytes = 4096;
+static const double look_seconds = SUPERVISOR_LOOK_MILLISECONDS / 1e3;
+static const double grace_seconds = 1, default_seconds = 20, default_megabytes = 4096;
 enum { LOOKS_PER_ATTENTION = 10, MEGABYTE = 1 << 20 };
 
 typedef enum { KILLED_NOT, KILLED_FOR_TIME, KILLED_FOR_MEMORY, KILLED_FOR_INTERRUPT } Killed;
@@ -185,6 +186,29 @@ static void look_at(const Supervisor *supervisor, Child *child) {
         end_child(child, KILLED_FOR_MEMORY);
 }
 
+void supervisor_look(Supervisor *supervisor) {
+    supervisor->looks++;
+    for (guint i = 0; i < supervisor->children->len; i++)
+        look_at(supervisor, &g_array_index(supervisor->children, Child, i));
+}
+
+static Child *find_child(const Supervisor *supervisor, const void *context) {
+    for (guint i = 0; i < supervisor->children->len; i++)
+        if (g_array_index(supervisor->children, Child, i).context == context)
+            return &g_array_index(supervisor->children, Child, i);
+    g_assert_not_reached();
+}
+
+void supervisor_set_interrupted(Supervisor *supervisor, const void *context, bool interrupted) {
+    Worker *page = find_child(supervisor, context)->page;
+    page->interrupted = interrupted;
+    page->monitor.attention = 1;
+}
+
+void supervisor_kill(Supervisor *supervisor, const void *context) {
+    end_child(find_child(supervisor, context), KILLED_FOR_INTERRUPT);
+}
+
 /* One Ctrl-C can arrive twice, from the terminal and through the worker, so only a late repeat means impatience. */
 static void interrupt(Child *child) {
     child->page->interrupted = true;
@@ -259,9 +283,7 @@ bool supervisor_wait(Supervisor *supervisor, double seconds, Verdict *verdict) {
                 interrupt(&g_array_index(children, Child, i));
         } else if (number < 0 && errno == EAGAIN) {
             seconds -= look_seconds;
-            supervisor->looks++;
-            for (guint i = 0; i < children->len; i++)
-                look_at(supervisor, &g_array_index(children, Child, i));
+            supervisor_look(supervisor);
         }
     }
     return true;

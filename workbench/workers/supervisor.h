@@ -34,6 +34,15 @@ bool supervisor_wait(Supervisor *supervisor, double seconds, Verdict *verdict);
 /* Whether Ctrl-C or SIGTERM has come. The workers that were running then have been told. */
 bool supervisor_was_interrupted(const Supervisor *supervisor);
 
+/* For a caller with a loop of its own, which takes the signals, and calls supervisor_wait() with no time at SIGCHLD.
+ * While any worker is busy it looks at them all, this often. A worker is known by its context. */
+enum { SUPERVISOR_LOOK_MILLISECONDS = 20 };
+void supervisor_look(Supervisor *supervisor);
+/* Sets what worker_is_interrupted() gives, for a worker that does one job after another. */
+void supervisor_set_interrupted(Supervisor *supervisor, const void *context, bool interrupted);
+/* Its verdict is that of an interrupt. */
+void supervisor_kill(Supervisor *supervisor, const void *context);
+
 /* Starts a job when no other is running, and waits for it. */
 Verdict supervisor_run(Supervisor *supervisor, WorkerJob job, void *context);
 /* The same with a supervisor of its own: prints the cause if the job is cut off, and gives the exit status. */

@@ -38,6 +38,12 @@ static void note_entering(void *worker, const char *file) {
 
 void worker_set_waiting(Worker *worker, bool waiting) { worker->waiting = waiting; }
 
+void worker_rest(Worker *worker) {
+    worker->monitor.process = NO_ID;
+    worker->monitor.now = TIME_NONE;
+    worker->loading = false;
+}
+
 void worker_defer_interrupts(Worker *worker) { worker->defers_interrupts = true; }
 
 bool worker_is_interrupted(const Worker *worker) { return worker->interrupted; }

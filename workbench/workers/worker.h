@@ -16,6 +16,8 @@ void worker_show_progress(Worker *worker, Progress *progress);
 const char *worker_last_refusal(const Worker *worker);
 /* While this is on the time limit stands still: for writing to a pipe from within an execution. */
 void worker_set_waiting(Worker *worker, bool waiting);
+/* Between two jobs, so that the time limit stands still and nothing of the last job is blamed for the next. */
+void worker_rest(Worker *worker);
 
 /* An interrupt kills a worker at once, unless it has promised by this call to look at worker_is_interrupted(). Even
  * then it is killed if an execution does not end soon, or the user insists. */

@@ -1,6 +1,6 @@
 /* Starts the page. Every other script only defines things, and hands its start to whenPageStarts(). */
 /* global loadOutline, project, shell */
-/* exported whenPageStarts */
+/* exported whenPageStarts, pageStarted */
 
 /**
  * Any script may call this at its top level, since the scripts are joined into one and a function's declaration is hoisted.
@@ -24,4 +24,4 @@ async function startPage() {
     await loadOutline();
 }
 
-startPage();
+const pageStarted = startPage();
