@@ -6,6 +6,9 @@
 // clang-format off
 #define TABLES(X) \
     X(file) \
+    X(level) \
+    X(map) \
+    X(outline) \
     /* end */
 // clang-format on
 
