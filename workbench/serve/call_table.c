@@ -9,6 +9,8 @@
     X(level) \
     X(map) \
     X(outline) \
+    X(result) \
+    X(run) \
     /* end */
 // clang-format on
 
