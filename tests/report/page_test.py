@@ -81,7 +81,7 @@ class Report(PageTest):
         for path in "rain", "pond.volume":
             reading = self.page.one(f"[data-chart='{path}'] [data-run='{self.run_shown()}'] data", "e.value")
             self.assertEqual(float(reading), float(self.exported(path, date)))
-        stepped = dict(self.page.run("chartsView.charts.map(c => [c.subject.key, c.plot.options.series?.['No. 1'].stepPlot])"))
+        stepped = dict(self.page.run("chartsView.charts.map(c => [c.subject.key, c.plot.traces[0].options.stepPlot])"))
         self.assertEqual((stepped["pond.volume"], stepped["rain"]), (False, True))
 
         def spans():

@@ -1,6 +1,6 @@
 /* When rules fired and to what effect, and the words for what they made of a resource at some time. */
-/* global formatTime, html, lastIndexAtOrBefore, pooled */
-/* exported firingsOf, lastFiring, activationAt, rulingWords, rulingReading */
+/* global formatTime, html, lastIndexAtOrBefore */
+/* exported decodeFirings, lastFiring, activationAt, rulingWords, rulingReading */
 
 /**
  * @typedef {{effect: string, path: string}} Ruling
@@ -31,20 +31,13 @@ function decodeTimeline({rule, rulings, unit, stretches}, start) {
     return {rule, rulings: parted.map(([, effect, path]) => ({effect, path})), start, unit, firsts, steps, counts};
 }
 
-/** @type {Map<Run, Map<string, ProcessFirings>>} */
-const decodedFirings = new Map();
-
 /** By process.
- * @type {(run: Run) => Map<string, ProcessFirings>} */
-function firingsOf(run) {
-    if (!decodedFirings.has(run))
-        decodedFirings.set(run, new Map(run.firings.processes.map(({process, until, timelines: indices}) => {
-            const timelines = indices.map(index => decodeTimeline(pooled(index), run.start));
-            const outputs = [...new Set(timelines.flatMap(({rulings}) => rulings.map(({path}) => path)))];
-            return [process, {process, until, timelines, outputs}];
-        })));
-    return decodedFirings.get(run);
-}
+ * @type {(processes: PackedRun["firings"]["processes"], pooled: (index: number) => any, start: number) => Map<string, ProcessFirings>} */
+const decodeFirings = (processes, pooled, start) => new Map(processes.map(({process, until, timelines: indices}) => {
+    const timelines = indices.map(index => decodeTimeline(pooled(index), start));
+    const outputs = [...new Set(timelines.flatMap(({rulings}) => rulings.map(({path}) => path)))];
+    return [process, {process, until, timelines, outputs}];
+}));
 
 /** At or before the time; -Infinity if there is none.
  * @type {(timeline: Timeline, time: number) => number} */
@@ -75,9 +68,9 @@ function rulingWords({fired}, path) {
 }
 
 /** For a chart's reading: what the latest activation of rules made of the resource, if rules ever give it.
- * @type {(run: Run, path: string, time: number) => Content} */
+ * @type {(run: Results, path: string, time: number) => Content} */
 function rulingReading(run, path, time) {
-    const [latest] = [...firingsOf(run).values()].filter(({outputs}) => outputs.includes(path))
+    const [latest] = [...run.ruleFirings?.().values() ?? []].filter(({outputs}) => outputs.includes(path))
         .map(firings => activationAt(firings, time)).filter(Boolean).sort((a, b) => b.time - a.time);
     return latest && time < run.reached &&
         html("small", {class: "ruling"}, " ", rulingWords(latest, path), latest.time < time && ` on ${formatTime(latest.time)}`);

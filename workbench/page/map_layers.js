@@ -1,7 +1,7 @@
 /* What the map can be coloured by. A layer is the resources of one name and type, each at the object that holds it. */
-/* global NO_VALUE_COLOUR, RAMP, RUNS, briefNumber, changes, formatTime, formatUnit, groupBy, html, isJudged,
-   parentPath, pooled, rampColour, rowAt, swatch, wordColour, wordsOf */
-/* exported resourcesByPlace, listLayers, layerScale, measureOf, legend, nameAt */
+/* global NO_VALUE_COLOUR, RAMP, briefNumber, changes, formatTime, formatUnit, groupBy, html, parentPath, rampColour, rowAt, swatch,
+   wordColour, wordsOf */
+/* exported resourcesByPlace, listLayers, layerScale, rangeScale, measureOf, layerLegend, nameAt */
 
 /**
  * @typedef {{key: string, title: string, name: string, resource: Resource, paths: Map<string, string>}} Layer
@@ -15,10 +15,10 @@ const LOGARITHMIC_RATIO = 50; // of the highest value to the lowest mean
 const nameAt = (path, place) => path.slice(place ? place.length + 1 : 0);
 
 /** An object with no geometry lies where its parent does.
- * @type {(run: Run) => Map<string, Resource[]>} */
-function resourcesByPlace(run) {
-    const places = new Set(run.map.places.map(index => pooled(index).path));
-    const groups = groupBy(run.resources.map(pooled), resource => {
+ * @type {(resources: Resource[], all: Place[]) => Map<string, Resource[]>} */
+function resourcesByPlace(resources, all) {
+    const places = new Set(all.map(({path}) => path));
+    const groups = groupBy(resources, resource => {
         let place = parentPath(resource.path);
         while (place && !places.has(place))
             place = parentPath(place);
@@ -28,10 +28,10 @@ function resourcesByPlace(run) {
 }
 
 /** Those that a criterion names come first, then those that change in most places.
- * @type {(run: Run, held: Map<string, Resource[]>) => Layer[]} */
-function listLayers(run, held) {
+ * @type {(run: Results, held: Map<string, Resource[]>, isJudged?: (path: string) => boolean) => Layer[]} */
+function listLayers(run, held, isJudged = () => false) {
     const entries = [...held].flatMap(([place, resources]) => resources
-        .filter(resource => run.byPath.get(resource.path).series !== null)
+        .filter(resource => run.seriesOf(resource.path))
         .map(resource => ({place, resource, name: nameAt(resource.path, place)})));
     const groups = groupBy(entries, ({name, resource}) => [name, resource.kind, resource.unit, ...resource.words].join(" "));
     const layers = [...groups].map(([key, members]) => {
@@ -48,28 +48,33 @@ function listLayers(run, held) {
 }
 
 /** `measure` is `now`, `mean` or `most`.
- * @type {(run: Run, path: string, measure: string, time: number) => ?Row} */
+ * @type {(run: Results, path: string, measure: string, time: number) => ?Row} */
 function measureOf(run, path, measure, time) {
-    const entry = run.byPath.get(path);
-    if (measure === "now" || !entry || entry.series === null)
-        return rowAt(run, path, time);
-    return {time, value: pooled(entry.series)[measure]};
+    return measure === "now" || !run.seriesOf(path) ? rowAt(run, path, time) : {time, value: run.seriesOf(path)[measure]};
 }
 
 /** One scale serves all times and runs, so that their colours can be compared.
- * @type {(layer: Layer, measure: string) => Scale} */
-function layerScale(layer, measure) {
-    const words = wordsOf(layer.resource);
+ * @type {(layer: Layer, measure: string, runs: Results[]) => Scale} */
+function layerScale(layer, measure, runs) {
+    let low = Infinity, high = -Infinity, leastMean = Infinity;
+    for (const run of runs)
+        for (const path of layer.paths.values()) {
+            const series = run.seriesOf(path);
+            if (series && run.resourceOf(path).unit === layer.resource.unit) {
+                low = Math.min(low, series[measure === "now" ? "least" : measure]);
+                high = Math.max(high, series[measure === "now" ? "most" : measure]);
+                leastMean = series.mean > 0 ? Math.min(leastMean, series.mean) : leastMean;
+            }
+        }
+    return rangeScale(layer.resource, low, high, leastMean);
+}
+
+/** It is logarithmic if the least of the places' means that is above 0 lies far below `high`.
+ * @type {(resource: Resource, low: number, high: number, leastMean?: number) => Scale} */
+function rangeScale(resource, low, high, leastMean = Infinity) {
+    const words = wordsOf(resource);
     if (words.length)
         return {colour: value => wordColour(value, words.length), ticks: [], logarithmic: false, openBelow: false};
-    let low = Infinity, high = -Infinity, leastMean = Infinity;
-    for (const entry of RUNS.flatMap(run => [...layer.paths.values()].map(path => run.byPath.get(path))))
-        if (entry && entry.series !== null && entry.resource.unit === layer.resource.unit) {
-            const series = pooled(entry.series);
-            low = Math.min(low, series[measure === "now" ? "least" : measure]);
-            high = Math.max(high, series[measure === "now" ? "most" : measure]);
-            leastMean = series.mean > 0 ? Math.min(leastMean, series.mean) : leastMean;
-        }
     const logarithmic = low >= 0 && high / leastMean > LOGARITHMIC_RATIO;
     const floor = logarithmic ? Math.max(low, 10 ** Math.floor(Math.log10(Math.max(leastMean, high / 1e6)))) : low;
     const warp = logarithmic ? value => Math.log(Math.max(value, floor)) : Number;
@@ -80,8 +85,8 @@ function layerScale(layer, measure) {
     };
 }
 
-/** @type {(layer: Layer, scale: Scale, when: string, isPartial: boolean) => Content} */
-function legend(layer, scale, when, isPartial) {
+/** @type {(layer: {title: string, resource: Resource}, scale: Scale, when: string, isPartial: boolean) => Content} */
+function layerLegend(layer, scale, when, isPartial) {
     const words = wordsOf(layer.resource);
     const spell = value => layer.resource.kind === "date" ? formatTime(Math.round(value / 1000)) : briefNumber(value, 3);
     const ramp = scale.ticks.length > 1 ? `linear-gradient(to right, ${RAMP.join(", ")})` : rampColour(0.5);

@@ -1,14 +1,17 @@
 /* The resources that are geometries, drawn over the objects as they stand at the map's time. */
-/* global L, counted, formatNumber, formatTime, html, lastIndexAtOrBefore, lastName, pooled, swatch */
+/* global L, counted, formatNumber, formatTime, html, lastIndexAtOrBefore, lastName, swatch */
 /* exported ShapeOverlay */
 
 const SHAPE_COLOURS = ["#c2410c", "#7e22ce", "#0e7490", "#be185d", "#4d7c0f", "#854d0e"];
 
 class ShapeOverlay {
-    /** @param {Run} run */
-    constructor(run) {
+    /** Each outline is GeoJSON, and holds from its time on.
+     * @param {Results} run
+     * @param {{items: {path: string, times: number[], outlines: (?string)[]}[], count: number, thinned: boolean}} shapes */
+    constructor(run, shapes) {
         this.run = run;
-        this.names = [...new Set(run.shapes.items.map(shape => lastName(shape.path)))];
+        this.shapes = shapes;
+        this.names = [...new Set(shapes.items.map(shape => lastName(shape.path)))];
         this.group = L.featureGroup();
     }
 
@@ -19,8 +22,8 @@ class ShapeOverlay {
 
     /** All that they ever cover. @returns {any} */
     bounds() {
-        const outlines = new Set(this.run.shapes.items.flatMap(shape => shape.outlines).filter(index => index !== null));
-        this.covered = this.covered || L.geoJSON([...outlines].map(index => JSON.parse(pooled(index)))).getBounds();
+        const outlines = new Set(this.shapes.items.flatMap(shape => shape.outlines).filter(Boolean));
+        this.covered = this.covered || L.geoJSON([...outlines].map(outline => JSON.parse(outline))).getBounds();
         return this.covered;
     }
 
@@ -30,12 +33,12 @@ class ShapeOverlay {
         this.group.clearLayers().addTo(map);
         if (time > run.reached || (time === run.reached && run.state !== "finished"))
             return;
-        for (const {path, times, outlines} of run.shapes.items) {
+        for (const {path, times, outlines} of this.shapes.items) {
             const i = lastIndexAtOrBefore(times, time);
             if (i < 0 || outlines[i] === null)
                 continue;
             const style = {color: this.colour(lastName(path)), weight: 2, fillOpacity: 0.2, className: "changing-shape"};
-            const layer = L.geoJSON(JSON.parse(pooled(outlines[i])),
+            const layer = L.geoJSON(JSON.parse(outlines[i]),
                 {style, smoothFactor: 0.2, pointToLayer: (_, at) => L.circleMarker(at, {radius: 5})}).addTo(this.group);
             layer.bindTooltip(() => html("span", {}, `${path}, from ${formatTime(times[i])}`), {sticky: true});
             layer.eachLayer(part => {
@@ -52,7 +55,7 @@ class ShapeOverlay {
 
     /** @returns {string} */
     note() {
-        const {items, count, thinned} = this.run.shapes;
+        const {items, count, thinned} = this.shapes;
         return (items.length < count ? `It shows ${formatNumber(items.length)} of ${counted(count, "shape")}. ` : "") +
             (thinned ? "For lack of room it has only some of each shape's times, so a shape may lag: point at its edge for its date. " : "");
     }

@@ -1,7 +1,7 @@
 /* A model against its measurements: the scores, both on one chart, and the residuals. It takes its data, and gives an element. */
 /* global Chart, ChartGroup, briefNumber, counted, decodeDoubles, estimateText, formatNumber, formatStamp, html, lastIndexAtOrBefore, leftOut,
    lineStyle, mergeTimes, note, roundScale, roundWithin, showMore, swatch, table */
-/* exported ObservationsView, unpackObservations */
+/* exported ObservationsView, unpackObservations, MEASURED_COLOUR, dotOptions, middleOf */
 
 /**
  * @typedef {{time: number, end: number, measured: number, modelled: number, residual: number}} Pair What it lacks is NaN.
@@ -67,7 +67,7 @@ const meanSteps = pairs => pairs.flatMap(({time, end, modelled}, i) => [{time, v
 function pairPlot({name, pairs, unit, rowCount}, reading) {
     const times = pairs.map(middleOf), cell = value => Number.isNaN(value) ? "" : value, hasEnds = !Number.isNaN(pairs[0].end);
     return {
-        runs: [], times, thinned: pairs.length < rowCount, round: span => roundWithin(span, spanOf(pairs)),
+        times, thinned: pairs.length < rowCount, round: span => roundWithin(span, spanOf(pairs)),
         legend: time => reading(time === null ? null : pairs[lastIndexAtOrBefore(times, time)]),
         table: ([from, to]) => [["time", ...hasEnds ? ["end"] : [], "observation", "measured", "modelled", "unit", "residual"],
             ...pairs.filter((_, i) => times[i] >= from && times[i] <= to).map(({time, end, measured, modelled, residual}) =>
@@ -125,7 +125,7 @@ function observationCharts(observation) {
     const {name, about, of, unit, transform, pairs} = observation, [from, to] = spanOf(pairs);
     const margin = (to - from) / 100 || 864e5; // or the first and last dots would be cut
     const group = new ChartGroup([from - margin, to + margin]);
-    const subject = {isDate: false, remark: "", about: null};
+    const subject = {about: null};
     group.charts = [
         new Chart(group, {...subject, key: `observed ${name}`, title: `${name}: ${of}`, unit, about}, comparisonPlot(observation)),
         new Chart(group, {...subject, key: `residuals ${name}`, unit: errorUnit(observation),

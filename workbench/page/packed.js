@@ -1,45 +1,19 @@
-/* The data that `situ report` put in the page. Times are milliseconds since 1970, on the model's own clock.
- * Whatever runs may have in common is an index into one pool. */
-/* global lastIndexAtOrBefore */
-/* exported REPORT, RUNS, STUDY, pooled, decodeDoubles, seriesOf, rowAt, changes, isJudged */
+/* The data that workbench/report gathers from a store. Whatever runs may have in common is an index into one pool. */
+/* global decodeFirings, formatTime, lineStyle, situationName, unpackObservations */
+/* exported unpackReport, decodeDoubles, replicateText */
 
 /**
- * @typedef {object} Series A value of NaN begins a gap. `rows`, `least`, `most` and `mean` are of all rows, kept or not.
- * @property {Float64Array} times
- * @property {Float64Array} values
- * @property {"all"|"changes"|"extremes"} kept
- * @property {number} rows
- * @property {number} least
- * @property {number} most
- * @property {number} mean
- * @property {{means: Float64Array, weights: Float64Array}} [periods] from each stop to the next, if only extremes are kept
- *
- * @typedef {{time: number, value: number}} Row
  * @typedef {{items: number[], count: number}} Listing Some of `count` things, from the pool.
- * @typedef {{path: string, about: ?string, type: ?string, shape: string}} Place
  * @typedef {{path: string, about: ?string, trigger: string, clock: ?string, executor: string, origin: ?string,
  *     inputs: number[], outputs: number[]}} Process
- * @typedef {{path: string, unit: string, periods: number, levels: number}} Fan Two times and five percentiles a period.
+ * @typedef {{path: string, unit: string, periods: number, levels: number}} PackedFan Two times and five percentiles a period.
  * @typedef {{path: string, unit: string, first: number, last: number, residual: number,
  *     terms: {text: string, total: number}[]}} Budget
- * @typedef {{name: string, about: ?string, formula: string, unit: string, percentile: ?number, better: number,
- *     nominal: ?number, tolerance: ?number, limit: ?number, per: ?string, across: ?number}} Terms
- * @typedef {{terms: number, value: ?number, deviation: ?number, beyondLimit: boolean, unsure: boolean,
- *     interval: ?Array<?number>}} Criterion An end of the interval is null if the replicates are too few to bound it.
- * @typedef {{name: string, run: number, rank: number, score: ?number, acceptable: boolean, unsure: boolean, matchedBy: number,
- *     firstShare: ?number, unfinished: number, cause: ?string, criteria: Criterion[]}} Situation
- * @typedef {{replicates: number, ranked: boolean, count: number, acceptable: number, situations: Situation[],
- *     clearShare: number, enoughReplicates: number, rankedBy: ?string, isTie: boolean, fansLeftOut?: number}} Study
  *
- * @typedef {object} Run
- * @property {number} number
+ * @typedef {object} PackedRun
  * @property {?string} name
  * @property {?string} about
- * @property {string} state
  * @property {?string} message
- * @property {number} start
- * @property {number} end
- * @property {number} reached
  * @property {number} parent 0 for none
  * @property {?number} branched
  * @property {string} seed
@@ -69,30 +43,19 @@
  * @property {Listing} files
  * @property {{items: any[], count: number}} observations see unpackObservations()
  * @property {any[]} [distributions] of its situation's criteria, over a study's replicates
- * @property {Fan[]} [fans]
+ * @property {PackedFan[]} [fans]
  * @property {?Budget[]} [budgets] null if the run could not be repeated
  * @property {{items: Budget[], count: number}} [site] the balances of water and of each substance
  * @property {?string} [noBudgets] why not, where that is known
- * @property {Map<string, {resource: Resource, series: ?number}>} byPath added here
  * @property {Situation} [situation] added here
- * @property {{colour: string, dashes: number[]}} [style] of its lines, while it is in the charts
+ *
+ * @typedef {PackedRun & Results} Run
+ * @typedef {{store: string, version: string, patterns: string[], storedRuns: number, runs: Run[], stops: number[], period: string,
+ *     study?: Study, analyses: Analysis[], pooled: (index: number) => any, isJudged: (path: string) => boolean}} PackedReport
+ *     `isJudged` tells whether a criterion names a resource, or its whole array.
  */
 
-/** @type {{pool: any[], report: {store: string, version: string, patterns: string[], storedRuns: number, runs: Run[],
- *     stops: number[], period: string, study?: Study, analyses: Analysis[]}}} */
-const DATA = JSON.parse(document.getElementById("data").textContent);
-const REPORT = DATA.report;
-const STUDY = REPORT.study;
-const RUNS = REPORT.runs;
-
-/** @type {(index: number) => any} */
-const pooled = index => DATA.pool[index];
-
-for (const run of RUNS) {
-    run.byPath = new Map(run.resources.map(pooled).map(
-        (resource, i) => [resource.path, {resource, series: run.series[i]}]));
-    run.situation = STUDY && STUDY.situations.find(situation => situation.run === run.number);
-}
+const FAN_LEVEL_COUNT = 5, DISTINCT_SITUATIONS = 7;
 
 /** @type {(base64: string) => Float64Array} */
 function decodeDoubles(base64) {
@@ -109,44 +72,72 @@ function decodeTimes({first, unit, steps}) {
     return new Float64Array(steps.length + 1).map((_, i) => first + (units += i ? steps[i - 1] : 0) * unit / 1000);
 }
 
-/** @type {Map<number, Series>} */
-const decodedSeries = new Map();
+/** Calls `make` once for each key.
+ * @type {<Key, Value>(make: (key?: Key) => Value) => (key?: Key) => Value} */
+function remembered(make) {
+    const known = new Map();
+    return key => known.has(key) ? known.get(key) : known.set(key, make(key)).get(key);
+}
 
-/** @type {(run: Run, path: string) => ?Series} */
-function seriesOf(run, path) {
-    const entry = run.byPath.get(path);
-    if (!entry || entry.series === null)
-        return null;
-    if (!decodedSeries.has(entry.series)) {
-        const packed = pooled(entry.series);
-        const periods = packed.periods &&
-            {means: decodeDoubles(packed.periods.means), weights: decodeDoubles(pooled(packed.periods.weights))};
-        decodedSeries.set(entry.series,
-            {...packed, periods, times: decodeTimes(pooled(packed.times)), values: decodeDoubles(packed.values)});
+/** Its rows are decoded when they are first read.
+ * @type {(packed: any, pooled: PackedReport["pooled"]) => Series} */
+function unpackSeries({kept, least, most, mean, times, values, periods}, pooled) {
+    const rows = remembered(() => ({times: decodeTimes(pooled(times)), values: decodeDoubles(values),
+        periods: periods && {means: decodeDoubles(periods.means), weights: decodeDoubles(pooled(periods.weights))}}));
+    return {kept, least, most, mean, get times() { return rows().times; }, get values() { return rows().values; }, get periods() { return rows().periods; }};
+}
+
+/** @type {(fan: PackedFan, report: PackedReport) => Fan} */
+function unpackFan(fan, {pooled, study}) {
+    const bounds = decodeDoubles(pooled(fan.periods)), levels = decodeDoubles(pooled(fan.levels));
+    return {unit: fan.unit, replicates: study.replicates, periods: Array.from({length: bounds.length / 2}, (_, i) => ({
+        from: bounds[2 * i], to: bounds[2 * i + 1], levels: Array.from(levels.subarray(FAN_LEVEL_COUNT * i, FAN_LEVEL_COUNT * (i + 1)))}))};
+}
+
+/** What sets the run apart from the others.
+ * @type {(run: Run, runs: Run[]) => string} */
+function differences(run, runs) {
+    const optionsOf = other => [...other.choices, ...other.settings, `seed ${other.seed}`, `replicate ${other.replicate}`];
+    const own = optionsOf(run).filter(option => !runs.every(other => optionsOf(other).includes(option)));
+    return [...own, ...run.parent ? [`from run ${run.parent} on ${formatTime(run.branched)}`] : []].join(", ");
+}
+
+/** A run keeps its colour whatever is overlaid. While there are colours for all situations, they keep theirs whatever their ranks.
+ * @type {(run: Run, report: PackedReport) => Pick<Results, "label"|"title"|"style"|"columns">} */
+function runLook(run, {study, runs}) {
+    const {number, situation} = run, label = situation && study.ranked ? `No. ${situation.rank}` : `Run ${number}`;
+    const isFew = runs.every(other => other.situation) && study.count <= DISTINCT_SITUATIONS;
+    return {label, title: [label, situation ? situationName(situation) : differences(run, runs)].filter(Boolean).join(" · "),
+        style: lineStyle(isFew ? study.situations.indexOf(situation) : runs.indexOf(run)),
+        columns: study ? {rank: situation?.rank || "", situation: situation?.name ?? "", run: number} : {run: number}};
+}
+
+/** Empty unless the run is one of several replicates, which a reader could take for all of them.
+ * @type {(run: Run, study?: Study) => string} */
+const replicateText = ({replicate}, study) =>
+    study?.replicates > 1 ? `only ${replicate ? "one" : "the first"} replicate of ${study.replicates}` : "";
+
+/** @type {(data: {report: any, pool: any[]}) => PackedReport} */
+function unpackReport({report, pool}) {
+    const {study, runs, stops, period} = report, pooled = index => pool[index];
+    const seriesAt = remembered(index => unpackSeries(pool[index], pooled));
+    study?.situations.forEach(({criteria}) => criteria.forEach(criterion => criterion.terms = pool[criterion.terms]));
+    const judged = new Set((study ? study.situations[0].criteria : []).flatMap(
+        ({terms}) => terms.formula.match(/[\p{L}\p{N}_.]+(\[[^\]]*\])?/gu) || []).map(name => name.replace(/\s/g, "")));
+    Object.assign(report, {pooled, isJudged: path => judged.has(path) || judged.has(path.split("[")[0])});
+    runs.forEach(run => run.situation = study?.situations.find(situation => situation.run === run.number));
+    for (const run of runs) {
+        const positions = new Map(run.resources.map((index, i) => [pool[index].path, i]));
+        const fans = new Map((run.fans || []).map(fan => [fan.path, fan]));
+        const observations = remembered(() => unpackObservations(run.observations, pooled).items);
+        Object.assign(run, runLook(run, report), {
+            stops, period,
+            resourceOf: path => pool[run.resources[positions.get(path)]],
+            seriesOf: path => (run.series[positions.get(path)] ?? null) === null ? null : seriesAt(run.series[positions.get(path)]),
+            fanOf: remembered(path => fans.has(path) ? unpackFan(fans.get(path), report) : null),
+            observationOf: name => observations().find(observation => observation.name === name),
+            ruleFirings: remembered(() => decodeFirings(run.firings.processes, pooled, run.start)),
+        });
     }
-    return decodedSeries.get(entry.series);
-}
-
-/** Whether it has rows of more than one value.
- * @type {(run: Run, path: string) => boolean} */
-function changes(run, path) {
-    const entry = run.byPath.get(path);
-    return Boolean(entry) && entry.series !== null && pooled(entry.series).least < pooled(entry.series).most;
-}
-
-const JUDGED = new Set((STUDY ? STUDY.situations[0].criteria : []).flatMap(
-    ({terms}) => pooled(terms).formula.match(/[\p{L}\p{N}_.]+(\[[^\]]*\])?/gu) || []).map(name => name.replace(/\s/g, "")));
-
-/** Whether a criterion names it, or its whole array.
- * @type {(path: string) => boolean} */
-const isJudged = path => JUDGED.has(path) || JUDGED.has(path.split("[")[0]);
-
-/** The latest row that the page has, unless it has lapsed.
- * @type {(run: Run, path: string, time: number) => ?Row} */
-function rowAt(run, path, time) {
-    const series = seriesOf(run, path);
-    if (!series || time > run.reached || (time === run.reached && run.state !== "finished"))
-        return null;
-    const i = lastIndexAtOrBefore(series.times, time);
-    return i < 0 || Number.isNaN(series.values[i]) ? null : {time: series.times[i], value: series.values[i]};
+    return report;
 }

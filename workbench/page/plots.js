@@ -1,214 +1,167 @@
-/* The three things that a chart can draw: lines, bands of words, and a fan of percentiles. Each gives what dygraphs
- * needs, the reading under the cursor, and its rows for CSV. */
-/* global Dygraph, REPORT, decodeDoubles, exactValue, formatNumber, formatPeriod, formatStamp, formatTime, html, lastIndexAtOrBefore,
-   meanWithin, pooled, roundSpan, rowAt, rowsWithin, rulingReading, runName, seriesOf, STUDY, swatch, valueElement, withUnit, wordColour, wordsOf */
-/* exported mergeTimes, seriesPlot, fanPlot, fanOf, fanWidth */
+/* Turns what a chart should show, and the runs to show it of, into what dygraphs needs, the readings and the rows for CSV. */
+/* global Dygraph, FAN_LEVELS, LIMIT_STYLE, fanTrace, faint, formatPeriod, formatStamp, formatUnit, html, limitTrace, lineDashes, lineStyle,
+   lineTrace, measuredTrace, roundSpan, svg, swatch, wordColour, wordsOf */
+/* exported mergeTimes, lineKey, chartPlot */
 
 /**
+ * A line, an observation or a limit goes on the axis of its `unit`, which is its own by default, as value × scale + offset.
+ * @typedef {{path: string, unit?: string, scale?: number, offset?: number, isFan?: boolean, isLimit?: boolean, label?: string}} ChartLine
+ *     A fan is drawn as a line where a run has none.
+ * @typedef {{name: string, of?: string, unit?: string, scale?: number, offset?: number}} ChartObservation
+ * @typedef {{label: string, value: number, unit: string}} ChartLimit
+ * @typedef {{name?: string, title?: string, about?: ?string, lines: ChartLine[], observations?: ChartObservation[], limits?: ChartLimit[],
+ *     isLogarithmic?: boolean}} ChartSpec
+ *
  * @typedef {object} Plot
- * @property {Run[]} runs the first is the current one, if it has the resource
  * @property {number[]} times where the cursor can stand
  * @property {(?number)[][]} rows for dygraphs
  * @property {Object<string, any>} options likewise
+ * @property {Trace[]} [traces]
+ * @property {string[]} [units] of the left axis and perhaps the right
+ * @property {boolean} [isDate] whether its values are dates
  * @property {(span: Span) => Span} round gives the span that the next two take for a zoom
- * @property {(run: Run, time: ?number, span: Span) => Content} [reading] for each of `runs`
- * @property {(time: ?number) => Content} [legend] in place of those, if its lines are not runs
+ * @property {(time: ?number, span: Span) => Content} legend
  * @property {(span: Span) => (string|number)[][]} table
  * @property {boolean} thinned
  * @property {Content} caption
  */
 
 const BAND_HEIGHT = 26, MOST_SHADED_FANS = 3;
-const FAN_LEVELS = ["p5", "p25", "p50", "p75", "p95"];
-
-/** The last columns of a chart's CSV. A study's runs are known to its readers by rank and situation. */
-const RUN_HEADINGS = STUDY ? ["rank", "situation", "run"] : ["run"];
-
-/** @type {(run: Run) => (string|number)[]} */
-const runCells = ({number, situation}) =>
-    STUDY ? [situation && situation.rank || "", situation ? situation.name : "", number] : [number];
-
-/** Runs may differ in where a resource comes from.
- * @type {(run: Run, resource: Resource) => Resource["supply"]} */
-const supplyIn = (run, {path}) => run.byPath.get(path).resource.supply;
 
 /** @type {(lists: ArrayLike<number>[]) => number[]} */
-const mergeTimes = lists => [...new Set(lists.flatMap(times => Array.from(times)))].sort((a, b) => a - b);
+const mergeTimes = lists => Array.from(Float64Array.from(new Set(lists.flatMap(times => Array.from(times)))).sort());
 
-/** @type {(run: Run, isFirst: boolean) => {color: string, strokePattern: number[], strokeWidth: number}} */
-const lineOptions = (run, isFirst) =>
-    ({color: run.style.colour, strokePattern: run.style.dashes, strokeWidth: isFirst ? 1.6 : 1.1});
+/** @type {(style: LineStyle) => SVGElement} */
+const lineKey = ({colour, dashes}) => svg("svg", {class: "line-key", viewBox: "0 0 22 6", "aria-hidden": "true"},
+    svg("path", {d: "M0 3H22", stroke: colour, "stroke-dasharray": dashes.join(" ")}));
 
-/** To dygraphs null is a time to pass over, and NaN a gap.
- * @type {(run: Run, resource: Resource, times: number[]) => (?number)[]} */
-function columnOf(run, resource, times) {
-    const series = seriesOf(run, resource.path), last = series.times.length - 1;
-    const holdsOn = !["stock", "instant"].includes(supplyIn(run, resource));
-    return times.map(time => {
-        const i = lastIndexAtOrBefore(series.times, time);
-        return series.times[i] === time || (holdsOn && i === last && time === run.reached) ? series.values[i] : null;
+/** @type {(run: Results) => Object<string, string|number>} */
+const columnsOf = run => run.columns ?? {run: run.label};
+
+/** Where runs are compared, the colour tells the run and the dashes the resource. Otherwise the colour tells the resource.
+ * @type {(spec: ChartSpec, line: ChartLine, runs: Results[], run: Results) => LineStyle} */
+function styleOf(spec, line, runs, run) {
+    const lines = spec.lines.filter(({isLimit}) => !isLimit), index = lines.indexOf(line), own = run.style ?? lineStyle(runs.indexOf(run));
+    const isCompared = runs.filter(({isPrevious}) => !isPrevious).length > 1;
+    const style = line.isLimit ? LIMIT_STYLE : lines.length === 1 ? run.isPrevious ? runs[0].style ?? lineStyle(0) : own :
+        isCompared ? {colour: own.colour, dashes: lineDashes(index)} : lineStyle(index);
+    return run.isPrevious ? {...style, colour: faint(style.colour)} : style;
+}
+
+/** Those runs that have the line, as the first of them has it. A limit is drawn of the first alone.
+ * @type {(spec: ChartSpec, line: ChartLine, runs: Results[]) => (Trace & {line: ChartLine, fan: ?Fan})[]} */
+function tracesOfLine(spec, line, runs) {
+    const {path} = line, isFan = line.isFan && runs.some(run => run.fanOf?.(path));
+    const find = run => isFan ? run.fanOf?.(path) : run.seriesOf(path) && run.resourceOf(path);
+    const typeOf = thing => String([thing.kind, thing.unit, thing.words]), first = runs.map(find).find(Boolean);
+    const having = runs.filter(run => find(run) && typeOf(find(run)) === typeOf(first)).slice(0, line.isLimit ? 1 : undefined);
+    return having.map((run, i) => {
+        const style = styleOf(spec, line, runs, run), isShaded = !i || having.length * spec.lines.length <= MOST_SHADED_FANS;
+        const label = [spec.lines.length > 1 && (line.label ?? path), runs.length > 1 && !line.isLimit && run.label].filter(Boolean).join(" · ");
+        return {...isFan ? fanTrace(run, line, style, !i, isShaded) : lineTrace(run, line, style, !i), label, line, fan: isFan ? find(run) : null};
     });
 }
 
-/** The first run is drawn last, on top.
- * @type {(runs: Run[], resource: Resource, times: number[]) => Pick<Plot, "rows"|"options">} */
-function lines(runs, resource, times) {
-    const order = runs.slice().reverse(), columns = order.map(run => columnOf(run, resource, times));
-    const styles = order.map(run => {
-        const series = seriesOf(run, resource.path), thinned = series.kept === "extremes";
-        const style = {...lineOptions(run, run === runs[0]), stepPlot: supplyIn(run, resource) !== "stock" && !thinned};
-        if (supplyIn(run, resource) === "instant")
-            return {...style, strokeWidth: 0, drawPoints: true, pointSize: 2};
-        return {...style, drawGapEdgePoints: series.values.some(Number.isNaN), pointSize: 1.5,
-            strokeWidth: thinned || series.times.length > 2000 ? 1 : style.strokeWidth};
+/** The first trace is drawn last, on top.
+ * @type {(traces: Trace[], units: string[], isLogarithmic: boolean) => Pick<Plot, "rows"|"options">} */
+function drawnAsLines(traces, units, isLogarithmic) {
+    const axisOf = trace => units.indexOf(trace.unit), unseen = {plotter: Dygraph.Plotters.fillPlotter};
+    const columns = traces.slice().reverse().flatMap(trace => [...(trace.reach || []).map(point => ({point, options: unseen})), trace]
+        .map(({point, options}) => ({point, options: {...options, axis: axisOf(trace) ? "y2" : "y"}})));
+    const underlayCallback = (context, area, graph) => traces.forEach(trace => {
+        context.save();
+        context.beginPath();
+        context.rect(area.x, area.y, area.w, area.h);
+        context.clip();
+        trace.paint?.(context, area, time => graph.toDomXCoord(time),
+            value => isLogarithmic && value <= 0 ? area.y + area.h : graph.toDomYCoord(value, axisOf(trace)));
+        context.restore();
     });
+    const shown = value => isLogarithmic && value !== null && value <= 0 ? NaN : value;
     return {
-        rows: times.map((time, i) => [time, ...columns.map(column => column[i])]),
-        options: {labels: ["time", ...order.map(runName)], series: Object.fromEntries(order.map((run, i) => [runName(run), styles[i]]))},
+        rows: mergeTimes(traces.map(({times}) => times)).map(time => [time, ...columns.map(({point}) => shown(point(time)))]),
+        options: {labels: ["time", ...columns.map((_, i) => `line${i}`)], underlayCallback,
+            series: Object.fromEntries(columns.map(({options}, i) => [`line${i}`, options])),
+            axes: {y: {logscale: isLogarithmic}, y2: {logscale: isLogarithmic, independentTicks: true}}},
     };
 }
 
-/** A strip for each run.
- * @type {(runs: Run[], resource: Resource, times: number[]) => Pick<Plot, "rows"|"options">} */
-function bands(runs, resource, times) {
-    const count = wordsOf(resource).length;
-    const underlayCallback = (context, area, graph) => runs.forEach((run, lane) => {
-        const series = seriesOf(run, resource.path), height = area.h / runs.length;
-        const lastsAnInstant = supplyIn(run, resource) === "instant";
+/** A strip for each trace, of words.
+ * @type {(traces: Trace[]) => Pick<Plot, "rows"|"options">} */
+function drawnAsBands(traces) {
+    const underlayCallback = (context, area, graph) => traces.forEach(({run, path}, lane) => {
+        const {times, values} = run.seriesOf(path), resource = run.resourceOf(path), height = area.h / traces.length;
+        const lastsAnInstant = resource.supply === "instant", [from, to] = graph.xAxisRange();
         const x = time => Math.min(Math.max(graph.toDomXCoord(time), area.x), area.x + area.w);
-        const [from, to] = graph.xAxisRange();
-        for (let i = 0, next = 1; i < series.times.length; i = next++) {
-            while (!lastsAnInstant && series.values[next] === series.values[i])
+        for (let i = 0, next = 1; i < times.length; i = next++) {
+            while (!lastsAnInstant && values[next] === values[i])
                 next++;
-            const begins = series.times[i], ends = lastsAnInstant ? begins :
-                next < series.times.length ? series.times[next] : run.reached;
-            if (Number.isNaN(series.values[i]) || ends < from || begins > to)
+            const begins = times[i], ends = lastsAnInstant ? begins : next < times.length ? times[next] : run.reached;
+            if (Number.isNaN(values[i]) || ends < from || begins > to)
                 continue;
             const left = Math.round(x(begins));
-            context.fillStyle = wordColour(series.values[i], count);
+            context.fillStyle = wordColour(values[i], wordsOf(resource).length);
             context.fillRect(left, area.y + lane * height + 2, Math.max(Math.round(x(ends)) - left, 1), height - 4);
         }
     });
-    const ticker = () => runs.length > 1 ? runs.map((run, lane) => ({v: runs.length - lane - 0.5, label: runName(run)})) : [];
+    const asMarkup = text => html("span", {}, text).innerHTML; // dygraphs takes a label as markup
+    const ticker = () => traces.length > 1 ? traces.map(({run}, lane) => ({v: traces.length - lane - 0.5, label: asMarkup(run.label)})) : [];
+    const times = mergeTimes(traces.map(trace => trace.times));
     return {
         rows: [[times[0], 0], [times[times.length - 1], 0]],
-        options: {labels: ["time", "none"], strokeWidth: 0, valueRange: [0, runs.length], yRangePad: 0, drawGrid: false,
-            height: 26 + BAND_HEIGHT * runs.length, underlayCallback, axes: {y: {ticker}}},
+        options: {labels: ["time", "none"], strokeWidth: 0, valueRange: [0, traces.length], yRangePad: 0, drawGrid: false,
+            height: 26 + BAND_HEIGHT * traces.length, underlayCallback, axes: {y: {ticker}}},
     };
 }
 
-/** @type {(resource: Resource, runs: Run[]) => Content} */
-function seriesCaption(resource, runs) {
-    const words = wordsOf(resource), kept = runs.map(run => seriesOf(run, resource.path).kept);
-    return [
-        words.map((word, i) => html("span", {class: "word"}, swatch(wordColour(i, words.length)), word)),
-        kept.includes("extremes") && `Thinned to the lowest, highest and last value of each ${formatPeriod(REPORT.period)}. `,
-        kept.includes("changes") && "Rows that repeat a value are left out. ",
-    ];
+/** @type {(traces: (Trace & {line?: ChartLine, fan?: Fan})[], span: Span) => (string|number)[][]} */
+function traceTable(traces, span) {
+    const listed = traces.filter(({rows}) => rows), headings = Object.keys(columnsOf(listed[0].run));
+    const cells = run => run ? Object.values(columnsOf(run)) : headings.map(() => "");
+    if (listed.every(({fan}) => fan))
+        return [["from", "to", "resource", ...FAN_LEVELS, "unit", ...headings], ...listed.flatMap(({run, line, fan}) =>
+            fan.periods.filter(({from, to}) => to > span[0] && from < span[1]).map(
+                ({from, to, levels}) => [formatStamp(from), formatStamp(to), line.path, ...levels, fan.unit, ...cells(run)]))];
+    return [["time", "resource", "value", "unit", ...headings],
+        ...listed.flatMap(({rows, run}) => rows(span).map(([time, ...rest]) => [formatStamp(time), ...rest, ...cells(run)]))];
 }
 
-/** @type {(resource: Resource, runs: Run[]) => Plot} */
-function seriesPlot(resource, runs) {
-    const all = runs.map(run => seriesOf(run, resource.path));
-    const times = mergeTimes([...all.map(series => series.times), runs.map(run => run.reached)]);
-    const isWords = wordsOf(resource).length > 0;
+/** Null if no run has any of its lines. The first run is the current one. Words are drawn as bands, and only by themselves.
+ * @type {(spec: ChartSpec, runs: Results[]) => ?Plot} */
+function chartPlot(spec, runs) {
+    const found = spec.lines.flatMap(line => tracesOfLine(spec, line, runs));
+    if (!found.length)
+        return null;
+    const wordsIn = trace => trace.path ? wordsOf(trace.run.resourceOf(trace.path)) : [], words = wordsIn(found[0]);
+    const fitting = found.filter(trace => words.length ? trace.line === found[0].line : !wordsIn(trace).length);
+    const units = [...new Set(fitting.map(({unit}) => unit))].slice(0, 2), lines = fitting.filter(({unit}) => units.includes(unit));
+    const marks = (spec.observations || []).map(mark => ({mark, observation: runs[0].observationOf?.(mark.name)}));
+    const dots = marks.filter(({observation}) => observation?.pairs).map(({mark, observation}) => measuredTrace(observation, mark,
+        marks.length > 1 ? lines.find(({line}) => line.path === mark.of)?.style.colour : undefined));
+    const extras = [...dots, ...(spec.limits || []).map(limit => limitTrace(limit, LIMIT_STYLE))].filter(({unit}) => units.includes(unit));
+    const traces = [...lines, ...extras], kept = lines.filter(({path}) => path).map(({run, path}) => run.seriesOf(path).kept);
+    const fan = lines.find(trace => trace.fan)?.fan, [{run: first}] = lines;
+    const absent = spec.lines.filter(line => !lines.some(trace => trace.line === line)).map(({path}) => path);
+    const lacking = runs.filter(run => !run.isPrevious && !lines.some(trace => trace.run === run)).map(({label}) => label);
     return {
-        runs, times, ...(isWords ? bands : lines)(runs, resource, times),
-        thinned: all.some(series => series.kept !== "all"),
-        caption: seriesCaption(resource, runs),
-        round: span => roundSpan(span, all.some(series => series.kept === "extremes")),
-        reading(run, time, span) {
-            if (time === null) {
-                const mean = meanWithin(run, resource.path, span);
-                return !isWords && [html("small", {}, "mean "), valueElement(resource, Number.isNaN(mean) ? null : {value: mean})];
-            }
-            const row = rowAt(run, resource.path, time);
-            const holds = seriesOf(run, resource.path).kept !== "extremes" && !["stock", "instant"].includes(supplyIn(run, resource));
-            return [valueElement(resource, row), row && row.time < time && !holds && html("small", {}, ` on ${formatTime(row.time)}`),
-                row && rulingReading(run, resource.path, time)];
-        },
-        table: span => [["time", "resource", "value", "unit", ...RUN_HEADINGS], ...runs.flatMap(run =>
-            rowsWithin(run, resource.path, span).map(({time, value}) => [formatStamp(time), resource.path,
-                resource.kind === "number" ? value : exactValue(resource, value), resource.unit, ...runCells(run)]))],
-    };
-}
-
-/** @type {(run: Run, path: string) => Fan|undefined} */
-const fanOf = (run, path) => (run.fans || []).find(fan => fan.path === path);
-
-/** @type {(fan: Fan) => {from: number, to: number, middle: number, levels: number[]}[]} */
-function periodsOf(fan) {
-    const bounds = decodeDoubles(pooled(fan.periods)), levels = decodeDoubles(pooled(fan.levels));
-    return Array.from({length: bounds.length / 2}, (_, i) => ({
-        from: bounds[2 * i], to: bounds[2 * i + 1], middle: (bounds[2 * i] + bounds[2 * i + 1]) / 2,
-        levels: Array.from(levels.subarray(FAN_LEVELS.length * i, FAN_LEVELS.length * (i + 1))),
-    }));
-}
-
-/** How much chance matters: the mean range from p5 to p95, against the largest figure.
- * @type {(fan: Fan) => number} */
-function fanWidth(fan) {
-    const ranges = periodsOf(fan).map(({levels}) => [levels[0], levels[4]]);
-    const largest = Math.max(...ranges.flat().map(Math.abs));
-    return largest ? ranges.reduce((sum, [low, high]) => sum + high - low, 0) / ranges.length / largest : 0;
-}
-
-/** Shades the range from each percentile to its mirror.
- * @type {(periods: ReturnType<typeof periodsOf>, colour: string) => Function} */
-const fanPainter = (periods, colour) => (context, area, graph) => {
-    context.save();
-    context.beginPath();
-    context.rect(area.x, area.y, area.w, area.h);
-    context.clip();
-    Object.assign(context, {fillStyle: colour, globalAlpha: 0.2});
-    for (const [low, high] of [[0, 4], [1, 3]]) {
-        context.beginPath();
-        for (const {from, to, levels} of periods) {
-            const [left, top] = graph.toDomCoords(from, levels[high]), [right, bottom] = graph.toDomCoords(to, levels[low]);
-            context.rect(left, top, right - left, bottom - top);
-        }
-        context.fill();
-    }
-    context.restore();
-};
-
-/** The medians of all runs, and the percentiles of all if they are few, or else of the first.
- * @type {(path: string, runs: Run[]) => Plot} */
-function fanPlot(path, runs) {
-    const unit = fanOf(runs[0], path).unit, periods = new Map(runs.map(run => [run, periodsOf(fanOf(run, path))]));
-    const starts = new Map(runs.map(run => [run, periods.get(run).map(period => period.from)]));
-    const periodAt = (run, time) => {
-        const period = periods.get(run)[lastIndexAtOrBefore(starts.get(run), time)];
-        return period && time < period.to ? period : null;
-    };
-    const level = (run, time, i) => periodAt(run, time) ? periodAt(run, time).levels[i] : NaN;
-    const order = runs.slice().reverse(), unseen = {plotter: Dygraph.Plotters.fillPlotter};
-    const shaded = runs.length > MOST_SHADED_FANS ? runs.slice(0, 1) : runs;
-    const outermost = (pick, time, i) => pick(...shaded.map(run => level(run, time, i)).filter(Number.isFinite));
-    const bounds = mergeTimes([...periods.values()].map(list => list.flatMap(({from, to}) => [from, to])));
-    return {
-        runs, times: mergeTimes([...starts.values()]), thinned: false, round: span => roundSpan(span, false),
-        rows: bounds.map(time =>
-            [time, ...[outermost(Math.min, time, 0), outermost(Math.max, time, 4)].map(end => Number.isFinite(end) ? end : NaN),
-                ...order.map(run => level(run, time, 2))]),
-        options: {
-            labels: ["time", "low", "high", ...order.map(runName)], stepPlot: true,
-            series: {low: unseen, high: unseen,
-                ...Object.fromEntries(order.map(run => [runName(run), lineOptions(run, run === runs[0])]))},
-            underlayCallback: (...canvas) => shaded.forEach(run => fanPainter(periods.get(run), run.style.colour)(...canvas)),
-        },
-        caption: `Each step is a mean over its period. Lines are medians of ${REPORT.study.replicates} replicates; the shades ` +
-            `hold the middle 50\u00a0% and 90\u00a0%${shaded === runs ? "" : ` of ${runName(runs[0])}`}.`,
-        reading(run, time) {
-            const period = time !== null && periodAt(run, time);
-            if (!period)
-                return time !== null && "no value";
-            const [low, , median, , high] = period.levels;
-            return [html("data", {value: median}, withUnit(formatNumber(median), unit)),
-                html("small", {}, ` ${formatNumber(low, 3)} to ${formatNumber(high, 3)}`)];
-        },
-        table: span => [["from", "to", "resource", ...FAN_LEVELS, "unit", ...RUN_HEADINGS], ...runs.flatMap(run =>
-            periods.get(run).filter(({from, to}) => to > span[0] && from < span[1]).map(
-                ({from, to, levels}) => [formatStamp(from), formatStamp(to), path, ...levels, unit, ...runCells(run)]))],
+        traces, units, times: mergeTimes(traces.map(({stops}) => stops)), thinned: kept.some(how => how !== "all"),
+        isDate: first.resourceOf(lines[0].line.path)?.kind === "date",
+        ...words.length ? drawnAsBands(traces) : drawnAsLines([...extras, ...lines], units, Boolean(spec.isLogarithmic)),
+        round: span => roundSpan(span, runs, kept.includes("extremes")),
+        table: span => traceTable(traces, span),
+        legend: (time, span) => traces.map(({run, label, style, unit, reading}) =>
+            html("span", {hidden: time === null && words.length > 0, "data-run": run?.number, title: run?.title},
+                label && [!words.length && lineKey(style), `${label}${units.indexOf(unit) ? " (right)" : ""} `], reading(time, span))),
+        caption: [
+            words.map((word, i) => html("span", {class: "word"}, swatch(wordColour(i, words.length)), word)),
+            kept.includes("extremes") && `Thinned to the lowest, highest and last value of each ${formatPeriod(first.period)}. `,
+            kept.includes("changes") && "Rows that repeat a value are left out. ",
+            fan && `Each step is a mean over its period. Lines are medians of ${fan.replicates} replicates; the shades hold the middle ` +
+                `50\u00a0% and 90\u00a0%${lines.some(trace => trace.fan && !trace.reach.length) ? ` of ${first.label}` : ""}. `,
+            spec.isLogarithmic && "The scale is logarithmic, and leaves out values of 0 or less. ",
+            units.length > 1 && `The right axis ${units[1] ? `is in ${formatUnit(units[1])}` : "has no unit"}. `,
+            lacking.length + absent.length > 0 && `${[...lacking, ...absent].join(", ")}: not recorded, or in another unit. `,
+            marks.filter(({observation}) => !observation?.pairs).map(({mark}) => `The page lacks the measurements of ${mark.name}. `),
+        ],
     };
 }

@@ -1,12 +1,36 @@
 /* A study's verdict and ranking. */
-/* global RUNS, STUDY, button, choicesOf, columnFormat, counted, formatNumber, formatUnit, html, joining, leftOut, note, pooled,
-   showMore, situationName, withUnit */
-/* exported verdict, ranking */
+/* global button, columnFormat, counted, formatNumber, formatUnit, html, joining, leftOut, note, showMore, withUnit */
+/* exported verdict, ranking, situationName */
 
-const RANKED = STUDY ? STUDY.situations.slice().sort((a, b) => a.rank - b.rank) : [];
-const HAS_SCORE = RANKED.length > 0 && RANKED[0].criteria.some(({terms}) => pooled(terms).nominal !== null);
+/**
+ * @typedef {{name: string, about: ?string, formula: string, unit: string, percentile: ?number, better: number,
+ *     nominal: ?number, tolerance: ?number, limit: ?number, per: ?string, across: ?number}} Terms
+ * @typedef {{terms: Terms, value: ?number, deviation: ?number, beyondLimit: boolean, unsure: boolean,
+ *     interval: ?Array<?number>}} Criterion An end of the interval is null if the replicates are too few to bound it.
+ * @typedef {{name: string, run: number, rank: number, score: ?number, acceptable: boolean, unsure: boolean, matchedBy: number,
+ *     firstShare: ?number, unfinished: number, cause: ?string, criteria: Criterion[]}} Situation
+ * @typedef {{replicates: number, ranked: boolean, count: number, acceptable: number, situations: Situation[],
+ *     clearShare: number, enoughReplicates: number, rankedBy: ?string, isTie: boolean, fansLeftOut?: number}} Study
+ * @typedef {{runs: Run[], current: Run, choose: (run: Run) => void}} RunChoice Only a situation that has one of `runs` can be chosen.
+ */
+
 const MOST_CHOICE_COLUMNS = 6;
 const GAUGE_REACH = 2; // past the nominal value and the limit, in their distance from each other
+
+/** The alternative that it takes at each object.
+ * @type {(situation: Situation) => Map<string, string>} */
+const choicesOf = situation => new Map(situation.name.split(" ").filter(Boolean).map(
+    pair => [pair.slice(0, pair.indexOf("=")) || "model", pair.slice(pair.indexOf("=") + 1)]));
+
+/** @type {(situation: Situation) => string} */
+const situationName = situation =>
+    [...choicesOf(situation)].map(([object, name]) => `${object}: ${name}`).join(", ") || "the model as written";
+
+/** @type {(study: Study) => Situation[]} */
+const byRank = study => study.situations.slice().sort((a, b) => a.rank - b.rank);
+
+/** @type {(study: Study) => boolean} */
+const hasScore = study => byRank(study)[0].criteria.some(({terms}) => terms.nominal !== null);
 
 /** @type {(share: number) => string} */
 function percent(share) {
@@ -17,7 +41,7 @@ function percent(share) {
 /** The criteria whose limits it passes; or, if it is unsure, those that it may pass.
  * @type {(situation: Situation) => string} */
 const limitsPassed = situation =>
-    situation.criteria.filter(criterion => situation.unsure ? criterion.unsure : criterion.beyondLimit).map(({terms}) => pooled(terms).name).join(" and ");
+    situation.criteria.filter(criterion => situation.unsure ? criterion.unsure : criterion.beyondLimit).map(({terms}) => terms.name).join(" and ");
 
 /** @type {(situation: Situation) => Content} */
 function choiceTiles(situation) {
@@ -25,54 +49,54 @@ function choiceTiles(situation) {
     return tiles.length ? tiles : "The model as written";
 }
 
-/** @type {() => HTMLElement} */
-function verdict() {
-    const [best, second] = RANKED;
+/** @type {(study: Study) => HTMLElement} */
+function verdict(study) {
+    const [best, second] = byRank(study);
     const box = (kind, lead, name, ...sentences) => html("div", {class: `verdict ${kind}`},
         html("div", {}, html("p", {class: "lead"}, lead), name && html("p", {class: "winner"}, name)),
         html("p", {}, sentences.filter(Boolean).join(" ")));
-    if (!STUDY.ranked)
+    if (!study.ranked)
         return box("caution", "This study is not ranked yet", null, "Some of its runs are missing. Run situ compare again.");
-    const unfinished = STUDY.situations.filter(situation => situation.unfinished).length;
+    const unfinished = study.situations.filter(situation => situation.unfinished).length;
     const gaps = unfinished > 0 && `${counted(unfinished, "situation has", "situations have")} runs that did not finish.`;
     if (best.unfinished)
         return box("bad", "No situation could be scored", null, gaps);
-    const isTie = STUDY.isTie;
+    const isTie = study.isTie;
     const isResampled = second && best.firstShare !== null;
-    const isUnclear = isResampled && !isTie && best.firstShare < STUDY.clearShare;
-    const isScant = isResampled && STUDY.replicates < STUDY.enoughReplicates;
-    const resamplings = isResampled && `${percent(best.firstShare)} of resamplings of the ${STUDY.replicates} replicates`;
+    const isUnclear = isResampled && !isTie && best.firstShare < study.clearShare;
+    const isScant = isResampled && study.replicates < study.enoughReplicates;
+    const resamplings = isResampled && `${percent(best.firstShare)} of resamplings of the ${study.replicates} replicates`;
     const doubts = [
         isTie && "The first place is a tie, broken by name.",
         isUnclear ? `The first place is not clear: it ranks first in only ${resamplings}.` :
             isResampled && `It stays first in ${resamplings}.`,
-        isScant && `Caution: ${STUDY.replicates} replicates are too few to be sure of that. Run at least ${STUDY.enoughReplicates}.`,
+        isScant && `Caution: ${study.replicates} replicates are too few to be sure of that. Run at least ${study.enoughReplicates}.`,
         gaps,
     ];
     if (best.unsure)
         return box("caution", second ? "No situation is surely acceptable. The best is" : "It is not sure to be acceptable", choiceTiles(best),
             `The limit on ${limitsPassed(best)} lies inside the 95\u00a0% interval. More replicates may settle it.`, ...doubts);
     if (!best.acceptable)
-        return box("bad", !second ? "It is not acceptable" : `No situation is acceptable. The best ${HAS_SCORE ? "score is that of" : "is"}`, choiceTiles(best),
+        return box("bad", !second ? "It is not acceptable" : `No situation is acceptable. The best ${hasScore(study) ? "score is that of" : "is"}`, choiceTiles(best),
             `It is beyond the limit on ${limitsPassed(best)}.`, ...doubts);
     if (!second)
-        return box("good", best.criteria.some(({terms}) => pooled(terms).limit !== null) ? "Within every limit" : "The only situation",
-            choiceTiles(best), HAS_SCORE && `It scores ${formatNumber(best.score, 3)}; lower is better.`);
+        return box("good", best.criteria.some(({terms}) => terms.limit !== null) ? "Within every limit" : "The only situation",
+            choiceTiles(best), hasScore(study) && `It scores ${formatNumber(best.score, 3)}; lower is better.`);
     return box(isTie || isUnclear || isScant ? "caution" : "good", "Ranks first", choiceTiles(best),
-        !HAS_SCORE && (STUDY.rankedBy ? `The ranking is by ${STUDY.rankedBy}.` : "No criterion has a nominal value, so only the limits count."),
-        HAS_SCORE && `It scores ${formatNumber(best.score, 3)}` +
+        !hasScore(study) && (study.rankedBy ? `The ranking is by ${study.rankedBy}.` : "No criterion has a nominal value, so only the limits count."),
+        hasScore(study) && `It scores ${formatNumber(best.score, 3)}` +
             (second.acceptable ? `, against ${formatNumber(second.score, 3)} for the next` : "") +
             "; lower is better.",
-        `${STUDY.acceptable} of ${counted(STUDY.count, "situation")} ${STUDY.acceptable === 1 ? "keeps" : "keep"} ` +
+        `${study.acceptable} of ${counted(study.count, "situation")} ${study.acceptable === 1 ? "keeps" : "keep"} ` +
             "within every limit.",
         ...doubts);
 }
 
 /** Makes the marks of a criterion's gauges. Values far past the limit would squeeze it against the nominal value, so they
  * become arrows at the end.
- * @type {(column: number) => (kind: string, value: number, until?: number) => HTMLElement} */
-function gaugeMarker(column) {
-    const all = RANKED.map(({criteria}) => criteria[column]), terms = all.map(criterion => pooled(criterion.terms));
+ * @type {(study: Study, column: number) => (kind: string, value: number, until?: number) => HTMLElement} */
+function gaugeMarker(study, column) {
+    const all = study.situations.map(({criteria}) => criteria[column]), terms = all.map(criterion => criterion.terms);
     const marks = terms.flatMap(({nominal, limit}) => [nominal, limit]).filter(Number.isFinite);
     const values = [...marks, ...all.flatMap(({value, interval}) => [value, ...interval || []]).filter(Number.isFinite)];
     const spread = Math.max(...marks) - Math.min(...marks), reach = GAUGE_REACH * spread;
@@ -83,11 +107,11 @@ function gaugeMarker(column) {
         style: `left: ${place(value)}%${until === undefined ? "" : `; width: ${place(until) - place(value)}%`}`});
 }
 
-/** @type {(column: number) => (criterion: Criterion) => HTMLElement} */
-function criterionCells(column) {
-    const mark = gaugeMarker(column), spell = columnFormat(RANKED.map(({criteria}) => criteria[column].value));
+/** @type {(study: Study, column: number) => (criterion: Criterion) => HTMLElement} */
+function criterionCells(study, column) {
+    const mark = gaugeMarker(study, column), spell = columnFormat(study.situations.map(({criteria}) => criteria[column].value));
     return ({terms, value, deviation, beyondLimit, unsure, interval}) => {
-        const {nominal, limit} = pooled(terms);
+        const {nominal, limit} = terms;
         if (value === null)
             return html("td", {}, "–");
         const title = nominal === null ? `${value}` : `${value}: nominal ${nominal}, off by ${formatNumber(deviation, 3)} tolerances`;
@@ -100,9 +124,9 @@ function criterionCells(column) {
     };
 }
 
-/** @type {(column: number) => HTMLElement} */
-function criterionHeading(column) {
-    const all = RANKED.map(({criteria}) => pooled(criteria[column].terms));
+/** @type {(study: Study, column: number) => HTMLElement} */
+function criterionHeading(study, column) {
+    const all = study.situations.map(({criteria}) => criteria[column].terms);
     const {name, unit, about, formula} = all[0];
     const figure = key => all.every(terms => terms[key] === all[0][key]) ? formatNumber(all[0][key]) : "varies";
     return html("th", {scope: "col", title: about || formula}, name, unit && html("small", {}, ` ${formatUnit(unit)}`),
@@ -111,9 +135,9 @@ function criterionHeading(column) {
 }
 
 /** A column for each object at which the situations differ, or one for all if they are many.
- * @type {() => {title: string, text: (situation: Situation) => string}[]} */
-function choiceColumns() {
-    const all = STUDY.situations.map(choicesOf);
+ * @type {(study: Study) => {title: string, text: (situation: Situation) => string}[]} */
+function choiceColumns(study) {
+    const all = study.situations.map(choicesOf);
     const objects = [...new Set(all.flatMap(choices => [...choices.keys()]))]
         .filter(object => all.some(choices => choices.get(object) !== all[0].get(object)));
     if (!objects.length || objects.length > MOST_CHOICE_COLUMNS)
@@ -122,45 +146,45 @@ function choiceColumns() {
 }
 
 /** The heading of its part of the ranking; the first part needs none.
- * @type {(situation?: Situation) => string} */
-function standing(situation) {
-    if (!situation || !STUDY.ranked || situation.acceptable)
+ * @type {(study: Study, situation?: Situation) => string} */
+function standing(study, situation) {
+    if (!situation || !study.ranked || situation.acceptable)
         return "";
     if (situation.unsure)
         return "Unsure: a limit lies inside the 95\u00a0% interval";
     return situation.unfinished ? "Not scored" : "Not acceptable: beyond a limit";
 }
 
-/** @type {(terms: Terms) => HTMLElement} */
-const definition = terms => html("li", {}, html("strong", {}, terms.name), " ",
+/** @type {(study: Study, terms: Terms) => HTMLElement} */
+const definition = (study, terms) => html("li", {}, html("strong", {}, terms.name), " ",
     terms.about && `${terms.about.trim().replace(/\.$/, "")}. `, html("code", {}, terms.formula),
     terms.per && ` for each ${terms.per}, ${joining(terms.across)} of the periods`,
-    STUDY.replicates > 1 && `, ${joining(terms.percentile)} of the replicates`,
+    study.replicates > 1 && `, ${joining(terms.percentile)} of the replicates`,
     terms.tolerance !== null && `; tolerance ${withUnit(formatNumber(terms.tolerance), terms.unit)}`,
     terms.better !== 0 && `; ${terms.better < 0 ? "lower" : "higher"} is better`, ".");
 
-/** @type {(situations: Situation[], current: Run, choose: (run: Run) => void) => HTMLElement} */
-function rankingTable(situations, current, choose) {
-    const choices = choiceColumns(), cells = RANKED[0].criteria.map((_, column) => criterionCells(column));
-    const spellScore = columnFormat(RANKED.map(({score}) => score));
-    const resampled = RANKED.length > 1 && RANKED.some(({firstShare}) => firstShare !== null);
+/** @type {(study: Study, situations: Situation[], choice: RunChoice) => HTMLElement} */
+function rankingTable(study, situations, {runs, current, choose}) {
+    const choices = choiceColumns(study), cells = byRank(study)[0].criteria.map((_, column) => criterionCells(study, column));
+    const spellScore = columnFormat(study.situations.map(({score}) => score));
+    const resampled = study.situations.length > 1 && study.situations.some(({firstShare}) => firstShare !== null);
     const heading = (text, kind) => html("th", {scope: "col", class: kind}, text);
-    const headings = [heading("No.", "number"), ...choices.map(({title}) => heading(title)), HAS_SCORE && heading("Score", "number"),
-        resampled && heading("First in", "number"), ...cells.map((_, column) => criterionHeading(column))].filter(Boolean);
+    const headings = [heading("No.", "number"), ...choices.map(({title}) => heading(title)), hasScore(study) && heading("Score", "number"),
+        resampled && heading("First in", "number"), ...cells.map((_, column) => criterionHeading(study, column))].filter(Boolean);
     const figures = ({unfinished, cause, score, firstShare, criteria}) => unfinished ?
         html("td", {class: "alarm", colspan: headings.length - choices.length - 1},
             `${counted(unfinished, "run")} did not finish: ${cause || "no cause was given"}`) : [
-            HAS_SCORE && html("td", {class: "number"}, html("data", {value: score}, spellScore(score))),
+            hasScore(study) && html("td", {class: "number"}, html("data", {value: score}, spellScore(score))),
             resampled && html("td", {class: "number"}, firstShare === null ? "–" : percent(firstShare)),
             criteria.map((criterion, column) => cells[column](criterion)),
         ];
     const row = (situation, i) => {
-        const run = RUNS.find(shown => shown.situation === situation), rank = situation.rank || "–";
+        const run = runs.find(shown => shown.situation === situation), rank = situation.rank || "–";
         const title = `${situationName(situation)}: run ${situation.run}` +
             (situation.matchedBy ? `. No. ${situation.matchedBy} is at least as good on every criterion` : "");
         return [
-            standing(situation) !== standing(situations[i - 1]) &&
-                html("tr", {class: "group"}, html("th", {colspan: headings.length, scope: "rowgroup"}, standing(situation))),
+            standing(study, situation) !== standing(study, situations[i - 1]) &&
+                html("tr", {class: "group"}, html("th", {colspan: headings.length, scope: "rowgroup"}, standing(study, situation))),
             html("tr", {class: run === current ? "current" : run && "choosable", "data-run": situation.run, title,
                 click: run && (() => choose(run))},
             html("th", {scope: "row", class: "number"},
@@ -172,20 +196,20 @@ function rankingTable(situations, current, choose) {
     return html("table", {id: "ranking"}, html("thead", {}, html("tr", {}, headings)), html("tbody", {}, situations.map(row)));
 }
 
-/** @type {(current: Run, choose: (run: Run) => void) => Content} */
-function ranking(current, choose) {
+/** @type {(study: Study, choice: RunChoice) => Content} */
+function ranking(study, choice) {
     const key = kind => html("span", {class: "gauge key-mark"}, html("i", {class: kind}));
     return [
-        showMore(RANKED, 24, "situation", shown => html("div", {class: "panel scrolls"}, rankingTable(shown, current, choose))),
-        leftOut({items: RANKED, count: STUDY.count}, "situation"),
+        showMore(byRank(study), 24, "situation", shown => html("div", {class: "panel scrolls"}, rankingTable(study, shown, choice))),
+        leftOut({items: byRank(study), count: study.count}, "situation"),
         note(key("value"), "value ", html("span", {class: "beyond"}, key("value")), "beyond the limit ",
             html("span", {class: "beyond"}, key("value above")), "off the scale ", key("nominal"), "nominal ", key("limit"),
-            "limit", STUDY.replicates > 1 && [" ", key("interval"), "95\u00a0% interval"],
+            "limit", study.replicates > 1 && [" ", key("interval"), "95\u00a0% interval"],
             html("span", {class: "screen-only hint"}, "Click a situation to see it below.")),
-        html("ul", {class: "definitions"}, RANKED[0].criteria.map(({terms}) => definition(pooled(terms))),
-            HAS_SCORE && html("li", {}, html("strong", {}, "Score"), " The root mean square of the distances from nominal, in " +
+        html("ul", {class: "definitions"}, byRank(study)[0].criteria.map(({terms}) => definition(study, terms)),
+            hasScore(study) && html("li", {}, html("strong", {}, "Score"), " The root mean square of the distances from nominal, in " +
                 "tolerances. A value on the better side of nominal counts as 0."),
-            STUDY.replicates > 1 && RANKED.length > 1 && html("li", {}, html("strong", {}, "First in"),
+            study.replicates > 1 && study.situations.length > 1 && html("li", {}, html("strong", {}, "First in"),
                 " How often it ranks first when the replicates are resampled.")),
     ];
 }

@@ -1,7 +1,15 @@
-/* The section on rules: a lane for each rule, and what they decided at the time that is pointed at. */
-/* global REPORT, activationAt, button, byId, counted, fill, firingsOf, formatNumber, formatStamp, formatTime, groupBy, html, lastFiring,
-   leftOut, note, pooled, rowAt, rulingWords, seriesOf, showMore, svg, swatch, table, valueElement */
-/* exported showRules */
+/* A lane for each rule, and what the rules decided at the time that is pointed at. */
+/* global activationAt, button, counted, fill, formatNumber, formatStamp, formatTime, groupBy, html, lastFiring, note, rowAt, rulingWords,
+   showMore, svg, swatch, table, valueElement */
+/* exported RulesView */
+
+/**
+ * @typedef {object} LaneOptions
+ * @property {(process: string, time: number) => Content} why leads to the explanation of an activation
+ * @property {(time: number) => void} [cursorSet] by a click, a key or a date. reveal() sets the cursor from outside.
+ * @property {?number} [untimed] up to when only the counts of the firings are known
+ * @property {boolean} [isPartial] whether the times of some firings are missing
+ */
 
 /** @typedef {{process: string, rule: string, count: number, first: ?number, last: ?number, bins: number[]}} Firings */
 
@@ -18,22 +26,13 @@ const LANE_MARKS = [
 /** @type {(timelines: Timeline[]) => string[]} */
 const effectsOf = timelines => [...new Set(timelines.flatMap(({rulings}) => rulings.length ? rulings.map(({effect}) => effect) : "fired"))];
 
-/** @type {(run: Run) => Content[]} */
-const firingsLeftOut = ({firings, rules}) => [
-    new Set(rules.items.map(index => pooled(index).process)).size > firings.processes.length &&
-        note(`The page has room for the times of the firings in the first ${counted(firings.processes.length, "rule set")}.`),
-    firings.untimed !== null && note(`Situ 1.0 kept only the counts of the firings up to ${formatTime(firings.untimed)}, and not their times.`),
-    firings.processes.some(({until}) => until !== null) && note("The page has room for the times of the firings only up to ",
-        formatTime(Math.min(...firings.processes.map(({until}) => until ?? Infinity))), ", at least in some processes."),
-];
-
 class RulesView {
-    /** @param {Run} run */
-    constructor(run) {
+    /** @param {Results} run @param {Firings[]} rules at least one @param {LaneOptions} options */
+    constructor(run, rules, options) {
         this.run = run;
-        /** @type {Firings[]} */
-        this.rules = run.rules.items.map(pooled);
-        this.firings = firingsOf(run);
+        this.rules = rules;
+        this.options = {untimed: null, ...options};
+        this.firings = run.ruleFirings();
         this.process = this.rules[0].process;
         /** @type {Span} */
         this.whole = this.span = [run.start, run.reached > run.start ? run.reached : run.start + 864e5];
@@ -46,13 +45,13 @@ class RulesView {
         this.reading = html("div", {id: "rules-reading", "aria-live": "polite", style: `--lines: ${outputs + 2}`});
         this.axis = html("span", {class: "lane-axis"});
         this.date = /** @type {HTMLInputElement} */ (html("input", {type: "date", id: "rules-date",
-            change: event => event.target.value && this.reveal(event.target.valueAsNumber)}));
+            change: event => event.target.value && this.place(event.target.valueAsNumber)}));
     }
 
     /** @returns {Content} */
     render() {
         const zoom = (text, factor) => button(text, () => this.zoom(factor));
-        const marks = LANE_MARKS.filter(({effect}) => effect !== "counted" || firingsLeftOut(this.run).some(Boolean));
+        const marks = LANE_MARKS.filter(({effect}) => effect !== "counted" || this.options.isPartial);
         return [
             html("div", {class: "controls screen-only"}, html("label", {}, "Date ", this.date),
                 html("span", {}, zoom("Zoom in", 1 / 4), " ", zoom("Zoom out", 4))),
@@ -85,7 +84,10 @@ class RulesView {
             this.rows.push({rule, lane, state});
         return html("tr", {"data-rule": rule.rule, class: !rule.count && "never"}, html("th", {scope: "row"}, rule.rule),
             html("td", {class: "number"}, formatNumber(rule.count)),
-            rule.count ? [html("td", {class: "when", mousemove: point, click: point}, lane), state,
+            rule.count ? [html("td", {class: "when", mousemove: point, click: event => {
+                point(event);
+                this.place(this.cursor);
+            }}, lane), state,
                 html("td", {class: "date"}, formatTime(rule.first)), html("td", {class: "date"}, formatTime(rule.last))] :
                 html("td", {colspan: 4}, "never fired"));
     }
@@ -100,7 +102,7 @@ class RulesView {
             [firings, columns.map(column => activationAt(firings, edge(column))?.time ?? edge(column))]));
         for (const {rule, lane} of this.rows) {
             const firings = this.firings.get(rule.process), own = (firings?.timelines || []).filter(timeline => timeline.rule === rule.rule);
-            const isCounted = time => !firings || time >= (firings.until ?? Infinity) || time <= (this.run.firings.untimed ?? -Infinity);
+            const isCounted = time => !firings || time >= (firings.until ?? Infinity) || time <= (this.options.untimed ?? -Infinity);
             const marker = effect => {
                 const timelines = own.filter(timeline => effectsOf([timeline]).includes(effect));
                 return column => isCounted(edge(column)) ? effect === "counted" && rule.bins[binOf(edge(column))] > 0 :
@@ -141,6 +143,12 @@ class RulesView {
     }
 
     /** @param {number} time */
+    place(time) {
+        this.reveal(time);
+        this.options.cursorSet?.(this.cursor);
+    }
+
+    /** @param {number} time */
     moveCursor(time) {
         this.cursor = time;
         this.date.value = formatStamp(time).slice(0, 10);
@@ -165,7 +173,7 @@ class RulesView {
         const before = time => activationAt(firings, time)?.time ?? time;
         const go = time => {
             this.moveCursor(time);
-            this.reveal(time);
+            this.place(time);
         };
         const action = firings && {
             ArrowLeft: () => go(before(before(now) - 0.001)), ArrowRight: () => go(this.nextActivation(now)),
@@ -196,14 +204,14 @@ class RulesView {
     /** @param {?RuleActivation} activation */
     describe(activation) {
         const {run, process, cursor} = this, firings = this.firings.get(process);
-        const command = time => html("code", {}, `situ explain ${REPORT.store} --run ${run.number} --process ${process} ${formatStamp(time)}`);
+        const command = time => this.options.why(process, time);
         if (!activation)
-            return !firings || cursor >= (firings.until ?? Infinity) || run.firings.untimed !== null ?
+            return !firings || cursor >= (firings.until ?? Infinity) || this.options.untimed !== null ?
                 note("The page lacks the firings of that time. This gives them: ", command(Math.floor(cursor))) :
                 note(`${process} had not yet run.`);
         const value = path => {
-            const series = seriesOf(run, path), row = series && series.kept !== "extremes" && rowAt(run, path, activation.time);
-            return row && [" = ", valueElement(run.byPath.get(path).resource, row)];
+            const series = run.seriesOf(path), row = series && series.kept !== "extremes" && rowAt(run, path, activation.time);
+            return row && [" = ", valueElement(run.resourceOf(path), row)];
         };
         const more = firings.outputs.length - MOST_OUTPUTS_READ;
         return [
@@ -214,15 +222,4 @@ class RulesView {
             note(more > 0 && `It has ${counted(more, "more output")}. `, "Why, and why not: ", command(activation.time)),
         ];
     }
-}
-
-/** @type {(run: Run) => void} */
-function showRules(run) {
-    const rules = run.rules.items.map(pooled), never = rules.filter(rule => !rule.count).length;
-    const printed = run.printed.items.map(pooled).map(({time, process, text}) => `${formatTime(time)}  ${process}  ${text.trimEnd()}`);
-    fill(byId("rules-body"), !rules.length ? note("This model has no rules.") : [
-        html("p", {}, never ? `Of ${counted(rules.length, "rule")} listed, ${never} never fired.` : "Every rule listed fired at least once."),
-        new RulesView(run).render(), leftOut(run.rules, "rule"), firingsLeftOut(run),
-    ], printed.length > 0 && html("details", {}, html("summary", {}, "What the rules printed"),
-        html("pre", {}, printed.join("\n")), leftOut(run.printed, "line")));
 }

@@ -1,24 +1,24 @@
 /* What a chart says of the span of time that it is zoomed to: its dates, its mean and its rows. */
-/* global REPORT, lastIndexAtOrBefore, rowAt, seriesOf */
+/* global lastIndexAtOrBefore, rowAt */
 /* exported roundSpan, roundWithin, meanWithin, rowsWithin */
 
 /** @typedef {[number, number]} Span */
 
-/** @type {(time: number) => number} */
-function nearestStop(time) {
-    const {stops} = REPORT, i = Math.max(lastIndexAtOrBefore(stops, time), 0);
+/** @type {(stops: number[], time: number) => number} */
+function nearestStop(stops, time) {
+    const i = Math.max(lastIndexAtOrBefore(stops, time), 0);
     return stops[i + 1] - time < time - stops[i] ? i + 1 : i;
 }
 
 /** A zoom can end anywhere, so this rounds it. A series that is thinned to its extremes has means for whole periods only.
- * @type {(span: Span, toStops: boolean) => Span} */
-function roundSpan([from, to], toStops) {
-    const {stops} = REPORT, first = stops[0], last = stops[stops.length - 1];
+ * @type {(span: Span, runs: Results[], toStops: boolean) => Span} */
+function roundSpan([from, to], runs, toStops) {
+    const stops = runs[0].stops ?? [Math.min(...runs.map(run => run.start)), Math.max(...runs.map(run => run.reached))];
     if (toStops) {
-        const low = Math.min(nearestStop(from), stops.length - 2);
-        return [stops[low], stops[Math.max(nearestStop(to), low + 1)]];
+        const low = Math.min(nearestStop(stops, from), stops.length - 2);
+        return [stops[low], stops[Math.max(nearestStop(stops, to), low + 1)]];
     }
-    return roundWithin([from, to], [first, last]);
+    return roundWithin([from, to], [stops[0], stops[stops.length - 1]]);
 }
 
 /** To whole days, hours, minutes or seconds, unless an end lies on or beyond that of `whole`.
@@ -30,12 +30,12 @@ function roundWithin([from, to], [first, last]) {
 }
 
 /** Weighted by time, but values that last an instant count alike. NaN if the span has no value.
- * @type {(run: Run, path: string, span: Span) => number} */
+ * @type {(run: Results, path: string, span: Span) => number} */
 function meanWithin(run, path, [from, to]) {
-    const {times, values, periods, mean} = seriesOf(run, path), {stops} = REPORT;
-    if (from <= run.start && to >= run.reached)
+    const {times, values, periods, mean} = run.seriesOf(path), {stops} = run;
+    if (mean !== undefined && from <= run.start && to >= run.reached)
         return mean;
-    const lastsAnInstant = run.byPath.get(path).resource.supply === "instant";
+    const lastsAnInstant = run.resourceOf(path).supply === "instant";
     const weightOf = i => {
         if (periods)
             return stops[i] >= from && stops[i + 1] <= to ? periods.weights[i] : 0;
@@ -55,10 +55,10 @@ function meanWithin(run, path, [from, to]) {
 }
 
 /** The rows in the span, with both its ends. A value that is still in force at its beginning is a row there.
- * @type {(run: Run, path: string, span: Span) => Row[]} */
+ * @type {(run: Results, path: string, span: Span) => Row[]} */
 function rowsWithin(run, path, [from, to]) {
-    const {times, values} = seriesOf(run, path), before = rowAt(run, path, from);
-    const holds = ["held", "constant"].includes(run.byPath.get(path).resource.supply);
+    const {times, values} = run.seriesOf(path), before = rowAt(run, path, from);
+    const holds = ["held", "constant"].includes(run.resourceOf(path).supply);
     const rows = Array.from(times, (time, i) => ({time, value: values[i]}))
         .filter(({time, value}) => time >= from && time <= to && !Number.isNaN(value));
     return holds && before && before.time < from ? [{time: from, value: before.value}, ...rows] : rows;

@@ -1,5 +1,5 @@
 /* How numbers, times, units and names are spelt. */
-/* exported formatNumber, briefNumber, columnFormat, formatStamp, formatTime, formatPeriod, formatUnit, withUnit,
+/* exported formatNumber, briefNumber, columnFormat, formatStamp, formatTime, parseTime, formatPeriod, formatUnit, withUnit,
    formatValue, exactValue, wordsOf, counted, joining */
 
 /** Rounded, with narrow spaces between thousands.
@@ -48,6 +48,15 @@ function formatTime(time) {
     if (time === null)
         return "–";
     return formatStamp(time).replace(/T00:00:00$/, "").replace(/(T\d\d:\d\d):00$/, "$1").replace("T", " ");
+}
+
+/** Of a year, a month, a day or a time of day, as formatTime() spells them. NaN for any other text, such as 2030-02-30.
+ * @type {(text: string) => number} */
+function parseTime(text) {
+    const parts = text.trim().match(/^(\d{4,6})(?:[-/](\d\d?)(?:[-/](\d\d?)(?:[T ]+(\d\d?):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?)?)?)?$/);
+    const [year, month = 1, day = 1, hour = 0, minute = 0, second = 0] = (parts || []).slice(1).map(part => part && Number(part));
+    const date = new Date(new Date(0).setUTCFullYear(year, month - 1, day));
+    return date.getUTCMonth() === month - 1 && hour < 24 ? date.getTime() + 1000 * (3600 * hour + 60 * minute + second) : NaN;
 }
 
 /** To follow "each": `2wk` gives "2 weeks", and `1d` "day".

@@ -1,4 +1,4 @@
-/* What the files of `situ report` ask of each other. They gather one JSON value, whose shape page/data.js states.
+/* What the files of `situ report` ask of each other. They gather one JSON value, whose shape ../page/packed.js states.
  * A function that gives false or NULL failed to read the store: see store_error(). */
 #ifndef WORKBENCH_REPORT_PARTS_H
 #define WORKBENCH_REPORT_PARTS_H

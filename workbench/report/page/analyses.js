@@ -6,7 +6,7 @@
 /** @type {(run: Run) => Content} */
 function studyDistributions({distributions = [], situation}) {
     const cards = distributions.map((found, i) => {
-        const {terms, beyondLimit, unsure} = situation.criteria[i], {name, unit, limit, percentile} = pooled(terms);
+        const {terms, beyondLimit, unsure} = situation.criteria[i], {name, unit, limit, percentile} = terms;
         return distributionCard({...found, name, unit, limit, percentile, acceptable: limit === null ? undefined : unsure ? "unsure" : String(!beyondLimit)},
             key => ({...found[key], unit}));
     });

@@ -1,6 +1,6 @@
 /* The top of the page: what was run, how it ended, and what the reader must know before trusting the rest. */
 /* global REPORT, RUNS, STUDY, byId, changes, counted, fill, formatNumber, formatPeriod, formatTime, formatValue, groupBy,
-   html, isJudged, lastName, leftOut, note, pooled, ranking, runName, seriesOf, svg, valueElement, verdict */
+   html, isJudged, lastName, leftOut, note, pooled, ranking, svg, valueElement, verdict */
 /* exported showAnswer, leadingResources */
 
 /** How a run that did not finish came to its end.
@@ -47,7 +47,7 @@ function ending(run) {
 function warnings(run) {
     const texts = run.warnings.items.map(pooled).map(({time, process, text}) =>
         [time !== null && formatTime(time), process, text].filter(Boolean).join("  "));
-    return texts.length > 0 && notice("caution", `Warnings${RUNS.length > 1 ? ` of ${runName(run)}` : ""}`,
+    return texts.length > 0 && notice("caution", `Warnings${RUNS.length > 1 ? ` of ${run.label}` : ""}`,
         html("pre", {tabindex: 0}, texts.join("\n")), leftOut(run.warnings, "warning"));
 }
 
@@ -108,7 +108,7 @@ function sparkline(run, series, stepped) {
 
 /** @type {(run: Run, resource: Resource) => HTMLElement} */
 function glance(run, resource) {
-    const series = seriesOf(run, resource.path);
+    const series = run.seriesOf(resource.path);
     const value = series.values.filter(Number.isFinite).slice(-1)[0];
     return html("div", {class: "card"}, html("h3", {}, resource.path),
         html("p", {class: "figure"}, html("small", {class: "line"}, "Last value"), valueElement(resource, {value})),
@@ -128,9 +128,9 @@ function showAnswer(run, choose) {
     ];
     document.title = run.name || run.file;
     fill(byId("answer"), html("h1", {}, document.title), run.about && html("p", {class: "about"}, run.about),
-        html("p", {class: "facts"}, facts.filter(Boolean).join("  ·  ")), STUDY && verdict(), ending(run), warnings(run),
+        html("p", {class: "facts"}, facts.filter(Boolean).join("  ·  ")), STUDY && verdict(STUDY), ending(run), warnings(run),
         shortage(run),
-        STUDY ? ranking(run, choose) : !analysisOf(run) &&
+        STUDY ? ranking(STUDY, {runs: RUNS, current: run, choose}) : !analysisOf(run) &&
             html("div", {class: "cards"}, leadingResources(run).slice(0, 4).map(resource => glance(run, resource))),
         omissions(run));
 }

@@ -1,13 +1,19 @@
 /* The charts that are open, and what they share: the runs overlaid, the span of time and the cursor. */
-/* global Chart, ChartGroup, REPORT, RUNS, STUDY, byId, changes, counted, fanOf, fanPlot, fanWidth, fill, groupBy, html, isJudged,
-   lastName, leadingResources, lineKey, lineStyle, note, pooled, replicateText, runName, runTitle, seriesOf, seriesPlot,
-   showTree, wordsOf */
+/* global Chart, ChartGroup, REPORT, RUNS, STUDY, byId, changes, chartPlot, counted, fill, groupBy, html, isJudged, lastName,
+   leadingResources, lineKey, note, pooled, replicateText, showTree, wordsOf */
 /* exported ChartsView */
 
+/** How much chance matters: the mean range from p5 to p95, against the largest figure.
+ * @type {(fan: Fan) => number} */
+function fanWidth({periods}) {
+    const ranges = periods.map(({levels}) => [levels[0], levels[4]]), largest = Math.max(...ranges.flat().map(Math.abs));
+    return largest ? ranges.reduce((sum, [low, high]) => sum + high - low, 0) / ranges.length / largest : 0;
+}
+
 /** Those that a criterion names, then the widest, and only one of each name.
- * @type {(run: Run) => Fan[]} */
+ * @type {(run: Run) => PackedFan[]} */
 function leadingFans(run) {
-    const weighed = (run.fans || []).map(fan => ({fan, weight: 2 * Number(isJudged(fan.path)) + fanWidth(fan)}));
+    const weighed = (run.fans || []).map(fan => ({fan, weight: 2 * Number(isJudged(fan.path)) + fanWidth(run.fanOf(fan.path))}));
     const fans = weighed.sort((a, b) => b.weight - a.weight).map(({fan}) => fan);
     return [...groupBy(fans, fan => lastName(fan.path)).values()].map(([first]) => first);
 }
@@ -33,11 +39,11 @@ function firstOverlays() {
 class ChartsView extends ChartGroup {
     constructor() {
         const [first] = REPORT.stops, last = REPORT.stops[REPORT.stops.length - 1];
-        super([first, last > first ? last : first + 864e5]);
+        super([first, last > first ? last : first + 864e5], {close: key => this.close(key)});
         this.keys = firstCharts(RUNS[0]);
         this.overlaid = new Set(firstOverlays());
         byId("search").addEventListener("input", () => showTree(this));
-        byId("unzoom").addEventListener("click", () => this.zoom(this.whole));
+        byId("chart-help").append(this.zoomControls({id: "unzoom"}));
     }
 
     /** @param {Run} run */
@@ -56,10 +62,7 @@ class ChartsView extends ChartGroup {
     /** @returns {void} */
     showOverlays() {
         const key = html("div", {class: "run-key"});
-        const showKey = () => {
-            this.runs.forEach((run, i) => run.style = lineStyle(i));
-            fill(key, this.runs.map(run => html("span", {}, lineKey(run), runTitle(run))));
-        };
+        const showKey = () => fill(key, this.runs.map(run => html("span", {}, lineKey(run.style), run.title)));
         const choice = run => html("label", {}, html("input", {
             type: "checkbox", autocomplete: "off", value: run.number, checked: this.runs.includes(run), disabled: run === this.run,
             change: event => {
@@ -67,7 +70,7 @@ class ChartsView extends ChartGroup {
                 showKey();
                 this.redraw();
             },
-        }), " ", runTitle(run));
+        }), " ", run.title);
         showKey();
         fill(byId("overlays"), RUNS.length > 1 && [key,
             html("details", {class: "screen-only"}, html("summary", {}, "Choose what to overlay"), html("div", {}, RUNS.map(choice)))]);
@@ -76,21 +79,13 @@ class ChartsView extends ChartGroup {
     /** @param {string} key @returns {?Chart} */
     makeChart(key) {
         const isFan = key.startsWith("fan "), path = key.replace("fan ", "");
-        const find = run => isFan ? fanOf(run, path) : seriesOf(run, path) && run.byPath.get(path).resource;
-        /** @type {{unit: string, about?: string, kind?: string}} */
-        const found = this.runs.map(find).find(Boolean);
-        if (!found)
+        const plot = chartPlot({lines: [{path, isFan}]}, this.runs);
+        if (!plot)
             return null;
-        const typeOf = thing => String([thing.kind, thing.unit, thing.words]);
-        const runs = this.runs.filter(run => find(run) && typeOf(find(run)) === typeOf(found));
-        const others = this.runs.filter(run => !runs.includes(run)).map(runName);
-        const remark = [
-            !isFan && replicateText(runs[0]) && `Each line is ${replicateText(runs.find(run => run.replicate) || runs[0])}. `,
-            others.length > 0 && ` ${others.join(", ")}: not recorded, or in another unit.`,
-        ];
-        const title = isFan ? `${path} across replicates` : path;
-        return new Chart(this, {key, title, unit: found.unit, about: found.about, isDate: found.kind === "date", remark},
-            isFan ? fanPlot(path, runs) : seriesPlot(runs[0].byPath.get(path).resource, runs));
+        const runs = this.runs.filter(run => plot.traces.some(trace => trace.path && trace.run === run));
+        const only = runs.length > 0 && replicateText(runs.find(run => run.replicate) || runs[0], STUDY);
+        return new Chart(this, {key, title: isFan ? `${path} across replicates` : path, about: !isFan && runs[0].resourceOf(path).about,
+            remark: only && `Each line is ${only}. `}, plot);
     }
 
     /** @returns {void} */

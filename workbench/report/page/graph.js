@@ -1,6 +1,6 @@
 /* Lays out and draws the graph of processes and resources. */
 /* global button, byId, counted, dagre, fill, fillSelect, foldGraph, formatNumber, html, lastName, manner, note, parentPath,
-   pooled, seriesOf, svg */
+   pooled, svg */
 /* exported GraphView */
 
 const MOST_NODES = 60, MOST_EDGES = 200, MOST_LINE_CHARACTERS = 34, LINE_HEIGHT = 15, LEAST_GRAPH_SCALE = 0.7;
@@ -134,7 +134,7 @@ class GraphView {
         const line = (label, text) => text && html("p", {}, html("small", {}, `${label} `), text);
         const paths = list => list.map(index => pooled(index).path).join(", ");
         fill(byId("graph-details"),
-            html("h3", {}, path, " ", resource && seriesOf(this.run, path) && button("Chart it", () => this.chart(path))),
+            html("h3", {}, path, " ", resource && this.run.seriesOf(path) && button("Chart it", () => this.chart(path))),
             [...new Set([resource, ...processes].map(thing => thing && thing.about))].map(about => about && html("p", {}, about)),
             processes.map(process => [line("Runs as", manner(process)), line("From", process.origin),
                 line("Reads", paths(process.inputs)), line("Writes", paths(process.outputs))]));

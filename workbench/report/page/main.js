@@ -1,5 +1,5 @@
 /* Starts the page, and keeps all its parts on one run. */
-/* global AnalysesView, ChartsView, GraphView, MapView, REPORT, RUNS, STUDY, byId, fillSelect, replicateText, runTitle, showAnswer,
+/* global AnalysesView, ChartsView, GraphView, MapView, REPORT, RUNS, STUDY, byId, fillSelect, replicateText, showAnswer,
    showAnswers, showBudgets, showRepeat, showRules */
 
 const analysesView = new AnalysesView();
@@ -12,7 +12,7 @@ function showRun(run) {
     const focused = document.activeElement.id;
     byId("run").value = run.number;
     for (const label of document.querySelectorAll(".of-run"))
-        label.textContent = [RUNS.length > 1 && runTitle(run), label.classList.contains("of-replicate") && replicateText(run)]
+        label.textContent = [RUNS.length > 1 && run.title, label.classList.contains("of-replicate") && replicateText(run, STUDY)]
             .filter(Boolean).join(" · ");
     showAnswer(run, showRun);
     for (const view of [analysesView, mapView, chartsView, graphView])
@@ -36,7 +36,7 @@ function setPrinting(printing) {
     document.body.classList.toggle("printing", printing);
     analysesView.redraw();
     chartsView.redraw();
-    mapView.fit(false);
+    mapView.fit();
     if (STUDY) {
         const table = byId("ranking");
         table.style.zoom = printing ? Math.min(table.parentElement.clientWidth / table.offsetWidth, 1) : "";
@@ -48,7 +48,7 @@ function setPrinting(printing) {
 byId("version").textContent = REPORT.version;
 byId("run-choice").hidden = RUNS.length < 2;
 byId("run-noun").textContent = STUDY ? "Situation" : "Run";
-fillSelect(byId("run"), RUNS.map(run => [String(run.number), runTitle(run)]));
+fillSelect(byId("run"), RUNS.map(run => [String(run.number), run.title]));
 byId("run").addEventListener("change", event => showRun(RUNS[event.target.selectedIndex]));
 window.addEventListener("resize", () => [analysesView, chartsView].forEach(view => view.resize()));
 window.addEventListener("beforeprint", () => setPrinting(true));
