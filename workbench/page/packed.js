@@ -1,6 +1,6 @@
 /* The data that workbench/report gathers from a store. Whatever runs may have in common is an index into one pool. */
 /* global decodeFirings, formatTime, lineStyle, situationName, unpackObservations */
-/* exported unpackReport, decodeDoubles, replicateText */
+/* exported unpackReport, unpackSeries, decodeDoubles, replicateText */
 
 /**
  * @typedef {{items: number[], count: number}} Listing Some of `count` things, from the pool.
