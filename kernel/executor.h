@@ -141,6 +141,7 @@ typedef enum {
     NOTE_CONCLUDED,  /* the facts that it asserted, a line each */
     NOTE_NONE_FIRED, /* the activation fired no rule; there is no `text` */
     NOTE_UNMET,      /* why a rule did not fire, as expert/unmet.h spells it */
+    NOTE_GIVEN, /* if there is a `question`: an input's name, a line feed, and its value as a model would have it */
 } NoteKind;
 
 /* Tells the run's host. An executor holds its notes back until it is sure not to answer OUTCOME_NEED. */

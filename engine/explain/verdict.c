@@ -89,6 +89,9 @@ static bool judge_instant(Inquiry *inquiry, Era *era, uint32_t process, Time tim
     const Step *step = &plan->processes[process].steps[found->end.step];
     verdict->time = time;
     verdict->run = eras_ancestor(inquiry, era);
+    verdict->model = era->replay->model;
+    verdict->trace = trace;
+    verdict->traced_step = found;
     verdict->track_step = step->name;
     verdict->executor = step->executor;
     verdict->account = rule_account_new(plan, found, NULL, inquiry->arena);

@@ -251,8 +251,10 @@ bool decision_check(DecisionDraft *draft) {
     Model *model = draft->build->model;
     Coverage coverage = examine(draft);
     draft->table->shares = coverage.shares;
-    for (uint32_t i = 0; i < coverage.finding_count; i++)
+    for (uint32_t i = 0; i < coverage.finding_count; i++) {
         report(draft, &coverage.findings[i]);
+        decision_mark_sheet(draft, &coverage.findings[i]);
+    }
     if (coverage.is_unfinished)
         diagnostics_error(model->diagnostics, draft->text->where,
                           "the rows of this table overlap in too many ways to be checked; split it into two tables, of "

@@ -27,6 +27,8 @@ bool decision_check(DecisionDraft *draft);
 /* selection.c: adds the instructions that find the row and give its outputs. */
 void decision_emit(DecisionDraft *draft);
 
+/* sheet.c: adds a finding to the faults of the table's sheet. */
+void decision_mark_sheet(const DecisionDraft *draft, const CoverageFinding *finding);
 /* results.c: has a run with parameters keep the constants by which this row's outputs equal another's. */
 void decision_fix_results(const DecisionDraft *draft, uint32_t row);
 

@@ -150,7 +150,13 @@ static const Term *select_row(const Selector *selector, const uint32_t *rows, si
 
 /* Hands the row and the values to decision_run(). */
 static const Term *call_table(const Selector *selector, const Term *row) {
-    const GPtrArray *values = selector->draft->values;
+    GPtrArray *values = selector->draft->values;
+    for (DecisionPort *port = selector->table->ports; port < selector->table->ports + selector->table->port_count;
+         port++)
+        if (!g_ptr_array_find(values, port->term, &port->place)) {
+            port->place = values->len;
+            g_ptr_array_add(values, (void *)port->term);
+        }
     const Term **arguments = ARENA_NEW(selector->model->lowering->scratch, const Term *, values->len + 1);
     arguments[0] = row;
     for (guint i = 0; i < values->len; i++)

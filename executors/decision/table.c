@@ -1,6 +1,7 @@
 #include "executors/decision/table.h"
 
 #include "executors/decision/cell.h"
+#include "expert/given.h"
 #include "tables/months.h"
 
 static bool is_reached(const DecisionTable *table, CellEnd end, double value, const double *values) {
@@ -192,9 +193,19 @@ static inline void note_row(const DecisionTable *table, uint32_t row, Activation
             activation_note(activation, NOTE_SET, port_of(table, i)->name);
 }
 
+static void note_given(const DecisionTable *table, Activation *activation) {
+    const double *values = activation->in + 1;
+    for (uint32_t i = 0; i < table->port_count; i++)
+        given_note(activation, &(Port){table->ports[i].name, .type = &table->ports[i].quantity->type},
+                   values[table->ports[i].place]);
+    for (uint32_t i = 0; i < table->input_count; i++)
+        given_note(activation, &(Port){table->inputs[i].name, .type = &table->inputs[i].own->type}, values[i]);
+}
+
 /* `first` is the first row that fires, or the number of rows. */
 static void answer_question(const DecisionTable *table, uint32_t first, Activation *activation) {
     const double *values = activation->in + 1;
+    note_given(table, activation);
     Arena *arena = arena_new();
     for (uint32_t row = 0; row < table->text->row_count; row++) {
         bool fires = row == first || (row > first && !table->first_wins && decision_row_applies(table, row, values));

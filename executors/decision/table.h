@@ -13,6 +13,7 @@ typedef struct {
     const Node *formula;
     const Quantity *quantity;
     const Term *term; /* staged; only while the step is compiled */
+    uint32_t place;   /* of its value, among those that decision_run() is given */
 } DecisionPort;
 
 typedef struct {
@@ -61,7 +62,7 @@ typedef struct {
     const DecisionText *text;
     const DecisionColumn *inputs, *outputs; /* from left to right */
     const DecisionBound *bounds;
-    const DecisionPort *ports;
+    DecisionPort *ports;
     uint32_t input_count, output_count, bound_count, port_count;
     const CellTest *tests;    /* by row, then by input */
     const bool *gives;        /* by row, then by output: the cell is not empty */
@@ -95,7 +96,7 @@ bool decision_gives_way(const DecisionTable *table, const double *values);
 /* Why the row does not fire at these values: its first cell that does not hold, or the row that wins instead. */
 Unmet decision_why_not(const DecisionTable *table, uint32_t row, const double *values, Arena *arena);
 
-/* Its `in` is the program's row, and then the values. */
+/* Its `in` is the program's row, then the values, and then those of any ports that are no input. */
 Outcome decision_run(const Executor *executor, Activation *activation);
 
 #endif

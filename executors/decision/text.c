@@ -12,6 +12,7 @@ typedef struct {
     const Node **headings, **cells;
     Location *places; /* by row */
     uint32_t width;
+    DecisionSheet *written;
 } Sheet;
 
 static bool make_room(Sheet *sheet, size_t rows, size_t columns, Location where) {
@@ -30,6 +31,12 @@ static bool make_room(Sheet *sheet, size_t rows, size_t columns, Location where)
     sheet->headings = ARENA_NEW(model->arena, const Node *, columns + 1);
     sheet->cells = ARENA_NEW(model->arena, const Node *, (rows * columns) + 1);
     sheet->places = ARENA_NEW(model->arena, Location, rows);
+    *sheet->written = (DecisionSheet){.row_count = (uint32_t)rows,
+                                      .column_count = sheet->width,
+                                      .headings = ARENA_NEW(model->arena, const char *, columns + 1),
+                                      .cells = ARENA_NEW(model->arena, const char *, (rows * columns) + 1),
+                                      .places = sheet->places,
+                                      .faults = arena_array(model->arena, sizeof(SheetFault))};
     return true;
 }
 
@@ -66,16 +73,23 @@ static bool read_file(Sheet *sheet, const Node *spec, const StepDraft *draft, co
         bool is_filter = false;
         for (uint32_t i = 0; i < node_key_count(node_get(spec, "where")); i++)
             is_filter |= table_find_column(table, node_get(spec, "where")->keys[i]->text) == column;
-        if (!is_filter)
-            sheet->headings[column] = copy_cell(model, table_heading(table, column), grid_location(grid, 0, column));
+        const Node *heading = copy_cell(model, table_heading(table, column), grid_location(grid, 0, column));
+        sheet->headings[column] = is_filter ? NULL : heading;
+        sheet->written->headings[column] = heading->text;
     }
     for (uint32_t row = 0; row < sheet->text->row_count; row++) {
         sheet->places[row] = table_location(table, row, 0);
-        for (uint32_t column = 0; column < sheet->width; column++)
-            if (sheet->headings[column])
-                sheet->cells[(size_t)row * sheet->width + column] =
-                    copy_cell(model, table_cell(table, row, column), table_location(table, row, column));
+        for (uint32_t column = 0; column < sheet->width; column++) {
+            const char *text =
+                sheet->headings[column] ? table_cell(table, row, column) : table_peek(table, row, column);
+            const Node *cell = copy_cell(model, text, table_location(table, row, column));
+            sheet->cells[(size_t)row * sheet->width + column] = cell;
+            sheet->written->cells[(size_t)row * sheet->width + column] = cell->text;
+        }
     }
+    sheet->written->where = sheet->text->where;
+    sheet->written->form = grid->kind == GRID_TEXT ? SHEET_TEXT : SHEET_WORKBOOK;
+    sheet->written->separator = grid->separator;
     return true;
 }
 
@@ -112,15 +126,18 @@ static bool read_list(Sheet *sheet, const Node *list) {
         return false;
     g_autofree char *file = g_path_get_basename(list->where.file ? list->where.file : "the model");
     sheet->text->origin = arena_printf(model->arena, "%s:%u", file, list->where.line);
-    sheet->text->where = list->where;
+    sheet->text->where = sheet->written->where = list->where;
+    sheet->written->form = SHEET_LIST;
     bool fine = true;
     for (uint32_t column = 0; column < sheet->width; column++) {
         sheet->headings[column] = keys->pdata[column];
+        sheet->written->headings[column] = sheet->headings[column]->text;
         for (uint32_t row = 0; row < list->count; row++) {
             const Node *cell = node_get(list->items[row], sheet->headings[column]->text);
             sheet->places[row] = list->items[row]->where;
             cell = cell ? listed_cell(model, cell) : copy_cell(model, "", sheet->places[row]);
             sheet->cells[(size_t)row * sheet->width + column] = cell;
+            sheet->written->cells[(size_t)row * sheet->width + column] = cell ? cell->text : "";
             fine &= cell != NULL;
         }
     }
@@ -207,27 +224,46 @@ static const char *digest_of(Model *model, const DecisionText *text) {
 
 static void forget_question(void *text) { g_clear_pointer(&((DecisionText *)text)->last_question, g_bytes_unref); }
 
-static DecisionText *read_text(Model *model, const StepDraft *draft, const char *row_name) {
+/* What is known of the rows of one `decide`. */
+typedef struct {
+    DecisionSheet written;
+    DecisionText *text; /* NULL after errors */
+} RowsRead;
+
+static DecisionText *read_text(Model *model, const StepDraft *draft, const char *row_name, DecisionSheet *written) {
     const Node *node = draft->executor;
-    Sheet sheet = {model, .text = arena_own(model->arena, ARENA_NEW(model->arena, DecisionText, 1), forget_question)};
+    Sheet sheet = {model, .text = arena_own(model->arena, ARENA_NEW(model->arena, DecisionText, 1), forget_question),
+                   .written = written};
     bool fine =
         node->kind == NODE_LIST
             ? read_list(&sheet, node)
             : read_file(&sheet, node->kind == NODE_MAP ? node : node_pair(model->arena, "file", node), draft, row_name);
     if (!fine || !name_rows(&sheet, draft) || !keep_columns(&sheet))
         return NULL;
+    sheet.text->sheet = written;
     sheet.text->digest = digest_of(model, sheet.text);
     sheet.text->formulas = arena_table(model->arena, g_str_hash, g_str_equal, g_free);
     return sheet.text;
 }
 
-DecisionText *decision_text_read(Model *model, const TreeObject *object, const StepDraft *draft) {
-    const char *row_name = placeholder_row_name(object);
+static DataMemo *find_memo(Model *model, const TreeObject *object, const StepDraft *draft) {
     g_autoptr(GString) use = g_string_new("decide");
     for (uint32_t i = 0; i < draft->target_count; i++)
         g_string_append_printf(use, " %s", draft->targets[i].port);
-    DataMemo *memo = data_memo(model, draft->executor, row_name, use->str);
-    if (!memo->made)
-        *memo = (DataMemo){true, read_text(model, draft, row_name)};
-    return (DecisionText *)memo->result;
+    return data_memo(model, draft->executor, placeholder_row_name(object), use->str);
+}
+
+DecisionText *decision_text_read(Model *model, const TreeObject *object, const StepDraft *draft) {
+    DataMemo *memo = find_memo(model, object, draft);
+    if (!memo->made) {
+        RowsRead *rows = ARENA_NEW(model->arena, RowsRead, 1);
+        rows->text = read_text(model, draft, placeholder_row_name(object), &rows->written);
+        *memo = (DataMemo){true, rows};
+    }
+    return ((const RowsRead *)memo->result)->text;
+}
+
+const DecisionSheet *decision_text_sheet(Model *model, const TreeObject *object, const StepDraft *draft) {
+    const RowsRead *rows = find_memo(model, object, draft)->result;
+    return rows && rows->written.form != SHEET_UNREAD ? &rows->written : NULL;
 }

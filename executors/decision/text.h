@@ -2,7 +2,7 @@
 #ifndef EXECUTORS_DECISION_TEXT_H
 #define EXECUTORS_DECISION_TEXT_H
 
-#include "executors/decision/coverage.h"
+#include "executors/decision/sheet.h"
 #include "model/formula/drafts.h"
 
 enum { DECISION_MOST_ROWS = 5000, DECISION_MOST_COLUMNS = 100 };
@@ -26,6 +26,8 @@ typedef struct {
     char decimal;             /* the mark that the model states, or 0 */
     bool has_semicolons;
 
+    DecisionSheet *sheet;
+
     /* While the model loads, these save the next object some work. */
     GHashTable *formulas; /* a Node for each formula in a cell, by the cell's place and the formula's text */
     GBytes *last_question;
@@ -34,6 +36,9 @@ typedef struct {
 
 /* Of the step's `decide`. NULL after reporting. */
 DecisionText *decision_text_read(Model *model, const TreeObject *object, const StepDraft *draft);
+
+/* After the load. NULL if the rows could not be read, or the load did not come to them. */
+const DecisionSheet *decision_text_sheet(Model *model, const TreeObject *object, const StepDraft *draft);
 
 static inline const Node *decision_text_cell(const DecisionText *text, uint32_t row, uint32_t column) {
     return text->cells[(size_t)row * text->column_count + column];

@@ -12,14 +12,19 @@ typedef struct {
     const char *fault;
 } Attempt;
 
-static void add_port(GArray *ports, const char *name, const Quantity *quantity) {
-    for (guint i = 0; i < ports->len; i++)
-        if (g_str_equal(g_array_index(ports, Port, i).name, name))
+typedef struct {
+    GArray *list, *resources;
+} TrialPorts;
+
+static void add_port(const TrialPorts *ports, const char *name, const Quantity *quantity, uint32_t resource) {
+    for (guint i = 0; i < ports->list->len; i++)
+        if (g_str_equal(g_array_index(ports->list, Port, i).name, name))
             return;
-    g_array_append_vals(ports, &(Port){name, &quantity->type, -INFINITY, INFINITY, NAN, .optional = true}, 1);
+    g_array_append_vals(ports->list, &(Port){name, &quantity->type, -INFINITY, INFINITY, NAN, .optional = true}, 1);
+    g_array_append_val(ports->resources, resource);
 }
 
-static void add_names(Model *model, const DecisionTable *table, const Syntax *syntax, GArray *ports) {
+static void add_names(Model *model, const DecisionTable *table, const Syntax *syntax, const TrialPorts *ports) {
     for (uint32_t i = 0; i < syntax->count; i++)
         add_names(model, table, syntax->arguments[i], ports);
     if (syntax->kind != SYNTAX_NAME)
@@ -32,20 +37,21 @@ static void add_names(Model *model, const DecisionTable *table, const Syntax *sy
                                : syntax_is_word(syntax, "time") ? model->lowering->date
                                                                 : NULL;
     if (quantity)
-        add_port(ports, syntax->text, quantity);
+        add_port(ports, syntax->text, quantity, local == NO_ID && variable ? variable->target->id : NO_ID);
 }
 
-static void add_names_in(Model *model, const DecisionTable *table, const Node *formula, GArray *ports) {
+static void add_names_in(Model *model, const DecisionTable *table, const Node *formula, const TrialPorts *ports) {
     if (formula)
         add_names(model, table, syntax_of(model, formula), ports);
 }
 
 const DecisionTrial *decision_trial_new(Model *model, const DecisionTable *table) {
-    GArray *ports = arena_array(model->arena, sizeof(Port));
+    const TrialPorts *ports =
+        &(TrialPorts){arena_array(model->arena, sizeof(Port)), arena_array(model->arena, sizeof(uint32_t))};
     for (uint32_t i = 0; i < table->input_count; i++)
-        add_port(ports, table->inputs[i].name, table->inputs[i].own);
+        add_port(ports, table->inputs[i].name, table->inputs[i].own, NO_ID);
     for (uint32_t i = 0; i < table->port_count; i++)
-        add_port(ports, table->ports[i].name, table->ports[i].quantity);
+        add_port(ports, table->ports[i].name, table->ports[i].quantity, NO_ID);
     for (uint32_t row = 0; row < table->text->row_count; row++) {
         for (uint32_t input = 0; input < table->input_count; input++) {
             const CellTest *test = decision_test(table, row, input);
@@ -57,7 +63,8 @@ const DecisionTrial *decision_trial_new(Model *model, const DecisionTable *table
         for (uint32_t i = 0; i < table->output_count; i++)
             add_names_in(model, table, decision_result_formula(model, table, &table->outputs[i], row), ports);
     }
-    DecisionTrial trial = {model, table, (const Port *)(void *)ports->data, ports->len};
+    DecisionTrial trial = {model, table, (const Port *)(void *)ports->list->data, ports->list->len,
+                           (const uint32_t *)(void *)ports->resources->data};
     return arena_copy(model->arena, &trial, sizeof trial);
 }
 

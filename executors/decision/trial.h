@@ -10,6 +10,7 @@ typedef struct {
     /* The inputs, the other ports, and whatever else the cells name. All are `optional`. */
     const Port *inputs;
     uint32_t input_count;
+    const uint32_t *resources; /* by input: the resource that a cell names, or NO_ID */
 } DecisionTrial;
 
 /* It lives as long as the model. */

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "expert/executor.h"
+#include "expert/given.h"
 #include "kernel/run.h"
 #include "model/workspace.h"
 
@@ -26,6 +27,13 @@ static Outcome gather_side_inputs(const RuleExecutor *rules, Activation *activat
     return OUTCOME_DONE;
 }
 
+static Outcome run_with_inputs(const RuleExecutor *rules, EngineStack *stack, Activation *activation) {
+    Outcome outcome = rule_executor_run(rules, stack, &activation->workspace->watchdog, activation);
+    for (uint32_t i = 0; activation->question && outcome != OUTCOME_NEED && i < rules->wiring.input_count; i++)
+        given_note(activation, &rules->wiring.inputs[i], activation->in[i]);
+    return outcome;
+}
+
 Outcome rules_run(const Executor *executor, Activation *activation) {
     const RuleExecutor *rules = (const RuleExecutor *)executor;
     Workspace *workspace = activation->workspace;
@@ -37,10 +45,10 @@ Outcome rules_run(const Executor *executor, Activation *activation) {
         model_unlock(workspace->model);
     }
     if (!rules->side_inputs)
-        return rule_executor_run(rules, stack, &workspace->watchdog, activation);
+        return run_with_inputs(rules, stack, activation);
     g_autofree double *in = g_memdup2(activation->in, rules->wiring.input_count * sizeof *in);
     Activation whole = *activation;
     whole.in = in;
     Outcome outcome = gather_side_inputs(rules, &whole, in);
-    return outcome == OUTCOME_DONE ? rule_executor_run(rules, stack, &workspace->watchdog, &whole) : outcome;
+    return outcome == OUTCOME_DONE ? run_with_inputs(rules, stack, &whole) : outcome;
 }

@@ -5,11 +5,13 @@
 /* Each is `const PageCallEntry NAME_calls[]`. */
 // clang-format off
 #define TABLES(X) \
+    X(example) \
     X(file) \
     X(level) \
     X(map) \
     X(outline) \
     X(result) \
+    X(rule) \
     X(run) \
     /* end */
 // clang-format on
