@@ -1,6 +1,6 @@
 /* Line icons on a square of 20 units. They take the colour of the text around them. */
 /* global button, svg */
-/* exported icon, iconButton */
+/* exported ICONS, icon, iconButton */
 
 const RING = "M10 3a7 7 0 1 0 0 14a7 7 0 0 0 0-14z", PANES = "M3 4h14v12H3z";
 
@@ -18,6 +18,8 @@ const ICONS = {
     rewind: "M16 5l-8 5 8 5zM4.5 5v10",
     branch: "M6 3v14M6 12c0-4 8-2 8-8M11.5 6L14 3.5 16.5 6",
     search: "M9 3.5a5.5 5.5 0 1 0 0 11a5.5 5.5 0 0 0 0-11zM13 13l4 4",
+    zoomIn: "M9 3.5a5.5 5.5 0 1 0 0 11a5.5 5.5 0 0 0 0-11zM13 13l4 4M6.5 9h5M9 6.5v5",
+    zoomOut: "M9 3.5a5.5 5.5 0 1 0 0 11a5.5 5.5 0 0 0 0-11zM13 13l4 4M6.5 9h5",
     close: "M5 5l10 10M15 5L5 15",
     plus: "M10 4v12M4 10h12",
     minus: "M4 10h12",

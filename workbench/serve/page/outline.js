@@ -1,6 +1,6 @@
 /* What the page knows of the model. `state.outline` is a summary, and the rest is asked for by path, so that a large model
  * costs no more than what is in view. A file is named from the project's folder, or as `situ:NAME` if it ships with Situ. */
-/* global project, server, state, whenPageStarts */
+/* global isLayoutFile, latestOnly, project, server, state, whenPageStarts */
 /* exported loadOutline, outlineIsCurrent, askOutline, describeItem, findEntries */
 
 /**
@@ -47,7 +47,7 @@
  * @property {string} [clock]
  * @property {string} [origin] its module, rule files or query
  *
- * @typedef {{entries: Entry[], count: number}} Entries some of `count`
+ * @typedef {{entries: Entry[], count: number, first?: number}} Entries some of `count`
  *
  * @typedef {Entry & {members: Entries, reads: Entries, readers: Entries, upstream: Entries, main: string[]}} Item An object's `reads`
  *     and `readers` lie outside it. `main` lists the resources that are best charted for it.
@@ -59,8 +59,8 @@ let outlineLoading = Promise.resolve(), outlineIsWanted = false;
  * @type {(name: string, fields?: object) => Promise<any>} */
 const askOutline = (name, fields = {}) => server.call(name, {choices: state.choices, ...fields});
 
-/** Null if nothing has the path. It lists up to `count` members, from number `first` on.
- * @type {(path: string, kind?: ?EntryKind, page?: {first?: number, count?: number}) => Promise<?Item>} */
+/** Null if nothing has the path. It lists up to `count` members, from number `first` on, or those among which `around` lies.
+ * @type {(path: string, kind?: ?EntryKind, page?: {first?: number, count?: number, around?: string}) => Promise<?Item>} */
 const describeItem = async (path, kind = null, page = {}) => (await askOutline("outline_item", {path, kind, ...page})).item;
 
 /** Those whose path, type or description holds each word of the text, the best first.
@@ -102,11 +102,11 @@ async function loadItem() {
 }
 
 whenPageStarts(() => {
-    project.on("change", loadOutline);
+    project.on("change", ({files}) => files.every(isLayoutFile) || loadOutline());
     project.on("model", () => {
         state.set({outline: null, item: null, choices: [], selection: "", selectionKind: null, level: "", cursor: null});
         loadOutline();
     });
     state.on("choices", loadOutline);
-    state.on("outline selection selectionKind", loadItem);
+    state.on("outline selection selectionKind", latestOnly(loadItem));
 });

@@ -23,6 +23,7 @@
  * @property {() => unknown} run
  * @property {string} [keys] such as "Ctrl+Shift+Z" or "F2 Enter" for either; Ctrl also stands for a Mac's Cmd
  * @property {boolean} [whileTyping] whether its keys also count in a field of text; by default those with Ctrl or Alt do
+ * @property {string} [within] a selector: its keys count only while the focus lies in such an element
  * @property {() => boolean} [enabled]
  * @property {string} [icon]
  * @property {"file"|"edit"|"run"|"view"|"help"} [menu] its group in the main menu, if it belongs there
@@ -140,8 +141,9 @@ class Shell {
             return;
         const pressed = keysOf(event), target = /** @type {Element} */ (event.target);
         const isTyping = target.matches("textarea, select, input:not([type=range], [type=checkbox], [type=radio]), [contenteditable]");
-        const command = [...this.commands.values()].find(({keys, whileTyping, enabled}) =>
-            keys?.split(" ").includes(pressed) && (!isTyping || (whileTyping ?? /Ctrl|Alt/.test(pressed))) && enabled());
+        const command = [...this.commands.values()].find(({keys, whileTyping, within, enabled}) =>
+            keys?.split(" ").includes(pressed) && (!within || target.closest(within)) &&
+            (!isTyping || (whileTyping ?? /Ctrl|Alt/.test(pressed))) && enabled());
         if (command) {
             event.preventDefault();
             command.run();

@@ -1,6 +1,22 @@
 /* What the views share. Read a field directly, change it with `state.set({cursor})`, and follow it with
  * `state.on("cursor run", draw)`. Times are milliseconds since 1970, on the model's own clock. */
-/* exported Emitter, state */
+/* exported Emitter, latestOnly, state */
+
+/** For a view that follows the state through calls to the server: `work` runs once at a time, and all the requests that come
+ * meanwhile share its next turn. The promise settles after that turn.
+ * @type {(work: () => Promise<void>) => () => Promise<void>} */
+function latestOnly(work) {
+    let last = Promise.resolve(), isWanted = false;
+    const turn = () => {
+        isWanted = false;
+        return work();
+    };
+    return () => {
+        last = isWanted ? last : last.then(turn, turn);
+        isWanted = true;
+        return last;
+    };
+}
 
 class Emitter {
     constructor() {

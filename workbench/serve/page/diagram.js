@@ -1,0 +1,258 @@
+/* The diagram: the inside of the object at `state.level`. diagram_input.js answers the pointer and the keys. */
+/* global DiagramInput, Viewport, arrowMarkers, askOutline, boxAround, button, edgeCourse, edgeShape, emptyState, entryValue, fill,
+   formatNumber, gestures, html, icon, iconButton, isLayoutFile, isWithin, latestOnly, layOutLevel, layoutEdits, nodeDetail, nodeKey,
+   nodeShape, parentPath, project, readPositions, shell, showMenu, showNotice, sizeNode, state, svg, valuesAtCursor, whenPageStarts */
+/* exported diagram */
+
+/**
+ * @typedef {object} Level as `outline_level` gives it
+ * @property {string} path
+ * @property {DiagramNode[]} nodes
+ * @property {{kind: "flow"|"read", from: number, to: number, via: string[]}[]} edges
+ * @property {number} count of the nodes inside, on all its pages
+ * @property {number} page
+ * @property {number} first
+ */
+
+const MOST_BOWED_EDGES = 300;
+
+/** A read between two nodes that a flow joins would only hide the flow.
+ * @type {(level: Level, shows: Object<string, boolean>) => {nodes: DiagramNode[], edges: DiagramEdge[]}} */
+function levelGraph(level, shows) {
+    const all = level.nodes.map(entry => {
+        const label = (entry.outside ? entry.path : entry.name).replace(/\[.*/, "[ ]"), node = {...entry, label, key: nodeKey(entry)};
+        return Object.assign(node, sizeNode(node));
+    });
+    const isShown = node => (shows.constants || node.source !== "constant") && (shows.outside || !node.outside);
+    const pairs = new Set(level.edges.map(({kind, from, to}) => `${kind} ${from} ${to}`));
+    const edges = level.edges.filter(({kind, from, to}) => kind === "flow" || !(pairs.has(`flow ${from} ${to}`) || pairs.has(`flow ${to} ${from}`)))
+        .map(({kind, from, to, via}) => ({kind, via, from: all[from], to: all[to], isMutual: pairs.has(`${kind} ${to} ${from}`)}))
+        .filter(({from, to}) => isShown(from) && isShown(to));
+    const joined = new Set(edges.flatMap(({from, to}) => [from, to]));
+    return {nodes: all.filter(node => isShown(node) && (!node.outside || joined.has(node))), edges};
+}
+
+class Diagram {
+    constructor() {
+        /** @type {?Level} */
+        this.level = null;
+        /** @type {Map<DiagramNode, SVGElement>} */
+        this.nodes = new Map();
+        /** @type {Map<DiagramEdge, SVGElement>} */
+        this.edges = new Map();
+        /** @type {?DiagramEdge} a flow that was clicked */
+        this.pickedEdge = null;
+        /** @type {?number} the page that the user has turned to */
+        this.page = null;
+        this.drawn = "";
+        this.shows = state.kept("diagram.shows", {reads: true, constants: true, outside: true});
+        this.load = latestOnly(() => this.loadLevel());
+        this.showValues = latestOnly(() => this.loadValues());
+        this.content = svg("g");
+        this.canvas = svg("svg", {id: "diagram", class: "model-view", tabindex: 0, role: "listbox", "aria-label": "Diagram"}, arrowMarkers(), this.content);
+        this.viewport = new Viewport(this.canvas, this.content);
+        this.crumbs = html("nav", {class: "crumbs", "aria-label": "Level"});
+        this.empty = html("div", {class: "diagram-empty"});
+        this.pages = html("div", {class: "diagram-pages"});
+        this.element = shell.addPane({area: "centre", id: "diagram", title: "Diagram", order: 0, shown: this.load, resized: () => this.viewport.follow()});
+        this.element.classList.add("filled");
+        this.element.append(html("div", {class: "toolbar diagram-bar"}, this.crumbs, this.pages, this.tools()), this.canvas, this.empty);
+        this.input = new DiagramInput(this);
+    }
+
+    /** @returns {HTMLElement} */
+    tools() {
+        const within = "#diagram", enabled = () => shell.isShown("diagram");
+        const commands = [
+            {id: "add", title: "Add to this level…", icon: "plus", keys: "A Insert", run: () => gestures.emit("add", {part: null, parent: state.level})},
+            {id: "arrange", title: "Arrange this level afresh", icon: "arrange", run: () => this.arrange()},
+            {id: "zoom-out", title: "Zoom out", icon: "zoomOut", keys: "-", run: () => this.viewport.zoomBy(0.8)},
+            {id: "zoom-in", title: "Zoom in", icon: "zoomIn", keys: "+ =", run: () => this.viewport.zoomBy(1.25)},
+            {id: "fit", title: "Fit the level into view", icon: "fit", keys: "0", run: () => this.viewport.fit()},
+        ];
+        commands.forEach(command => shell.addCommand({...command, id: `diagram-${command.id}`, within, enabled}));
+        shell.addCommand({id: "diagram-up", title: "Go up a level", keys: "Backspace Escape", within, enabled: () => Boolean(state.level), run: () => this.goUp()});
+        const toggle = (name, label) => ({label, checked: this.shows[name], run: () => {
+            state.keep("diagram.shows", this.shows = {...this.shows, [name]: !this.shows[name]});
+            this.load();
+        }});
+        const more = iconButton("more", "What the diagram shows", () =>
+            showMenu([toggle("reads", "All reads"), toggle("constants", "Constants"), toggle("outside", "Neighbours outside this level")], more));
+        return html("div", {class: "diagram-tools"}, commands.map(({id}) => shell.commandButton(`diagram-${id}`)), more);
+    }
+
+    /** @param {string} path of the level to go to */
+    goUp(path = parentPath(state.level)) {
+        const left = state.level.split(".").slice(0, path ? path.split(".").length + 1 : 1).join(".");
+        state.set({level: path, selection: left, selectionKind: "object"});
+        this.canvas.focus();
+    }
+
+    /** Where the nodes of the level stand now. @returns {[string, Point][]} */
+    positions() {
+        return [...this.nodes.keys()].filter(({outside}) => !outside).map(({key, x, y}) => [key, {x, y}]);
+    }
+
+    /** @returns {Promise<void>} */
+    async arrange() {
+        const edits = await layoutEdits(positions => [...positions.keys()].forEach(key => parentPath(key) === state.level && positions.delete(key)));
+        if (edits.length)
+            await project.edit(edits, "Arrange the diagram");
+        this.viewport.fit();
+    }
+
+    /** @returns {?DiagramNode} */
+    selectedNode() {
+        const path = state.selection.replace(/\[.*/, "");
+        return [...this.nodes.keys()].find(node => node.path.replace(/\[.*/, "") === path && node.kind === (state.selectionKind ?? node.kind));
+    }
+
+    /** Goes to the level that has the selection, unless that is in view. @returns {void} */
+    followSelection() {
+        const {selection, level} = state, node = this.level?.path === level && this.selectedNode();
+        this.pickedEdge = null;
+        this.mark();
+        if (node)
+            return this.viewport.reveal(boxAround([node]));
+        if (!selection || selection === level)
+            return;
+        this.page = null;
+        state.set({level: parentPath(selection)});
+        this.load();
+    }
+
+    /** @returns {Promise<void>} */
+    async loadLevel() {
+        if (!shell.isShown("diagram"))
+            return;
+        const {outline, level: path, selection} = state, around = this.page === null && isWithin(selection, path) ? selection : "";
+        const {level} = outline ? await askOutline("outline_level", {path, around, page: this.page ?? 0}) : {level: null};
+        if (path !== state.level)
+            return;
+        if (!level && path && outline && outline.condition !== "none")
+            return state.set({level: parentPath(path)});
+        const positions = !level ? new Map() : await readPositions().catch(error => {
+            showNotice(error.message, {kind: "caution"});
+            return new Map();
+        });
+        const drawn = JSON.stringify([outline?.model, outline?.name, outline?.condition === "none", level, [...positions], this.shows]);
+        if (drawn !== this.drawn)
+            this.draw(level, positions);
+        this.drawn = drawn;
+        this.canvas.classList.toggle("stale", outline?.condition === "outdated");
+        this.showValues();
+    }
+
+    /** @param {?Level} level @param {Map<string, Point>} positions */
+    draw(level, positions) {
+        const {nodes, edges} = level ? levelGraph(level, this.shows) : {nodes: [], edges: []};
+        layOutLevel(nodes, edges, positions);
+        this.level = level;
+        this.page = level?.page ?? null;
+        this.pickedEdge = null;
+        this.nodes = new Map(nodes.map((node, i) => [node, nodeShape(node, `diagram-node-${i}`)]));
+        this.edges = new Map(edges.sort((a, b) => b.kind.localeCompare(a.kind)).map(edge => [edge, edgeShape(edge)]));
+        fill(this.content, [...this.edges.values()], [...this.nodes.values()]);
+        this.canvas.classList.toggle("without-reads", !this.shows.reads);
+        this.canvas.classList.toggle("has-flows", edges.filter(({kind, from, to}) => kind === "flow" && !from.outside && !to.outside).length > 0);
+        this.canvas.dataset.level = level?.path ?? "";
+        this.place();
+        this.fillDetails(new Map());
+        this.viewport.show(`${project.model} ${level?.path} ${level?.page}`, nodes.length ? boxAround(nodes) : null);
+        this.drawBar();
+        this.mark();
+        fill(this.empty, !nodes.length && state.outline && (level ?
+            emptyState("group", "Nothing is here yet. Drag a part from the library, or add one.",
+                button("Add…", () => gestures.emit("add", {part: null, parent: state.level}), {class: "primary"})) :
+            emptyState("error", "The model cannot be read.", button("Show the problems", () => shell.show("problems")))));
+    }
+
+    /** @param {?DiagramNode} only the node that has moved */
+    place(only = null) {
+        const obstacles = this.edges.size > MOST_BOWED_EDGES ? [] : [...this.nodes.keys()];
+        for (const [{x, y, width, height}, shape] of this.nodes)
+            shape.setAttribute("transform", `translate(${Math.round(x - width / 2)} ${Math.round(y - height / 2)})`);
+        for (const [edge, shape] of this.edges)
+            if (!only || edge.from === only || edge.to === only) {
+                const {d, middle} = edgeCourse(edge, obstacles);
+                shape.querySelectorAll("path").forEach(path => path.setAttribute("d", d));
+                shape.querySelector("text").setAttribute("transform", `translate(${middle.x} ${middle.y - 5})`);
+            }
+    }
+
+    /** @returns {void} */
+    drawBar() {
+        const names = state.level ? state.level.split(".") : [];
+        fill(this.crumbs, ["Model", ...names].map((name, i) => [i > 0 && icon("right"),
+            button(name, () => i < names.length ? this.goUp(names.slice(0, i).join(".")) : state.select(state.level, "object"),
+                {class: "tool", "aria-current": i === names.length && "location"})]));
+        const {count = 0, first = 0, page = 0, nodes = []} = this.level || {}, shown = nodes.filter(({outside}) => !outside).length;
+        const turn = step => {
+            this.page = page + step;
+            this.canvas.focus();
+            this.load();
+        };
+        fill(this.pages, shown < count && [iconButton("left", "The page before", () => turn(-1), {disabled: !first}),
+            html("small", {}, `${formatNumber(first + 1)}–${formatNumber(first + shown)} of ${formatNumber(count)}`),
+            iconButton("right", "The next page", () => turn(1), {disabled: first + shown === count})]);
+    }
+
+    /** Brings out the selection, with what it reads and what reads it. @returns {void} */
+    mark() {
+        const selected = this.pickedEdge ? null : this.selectedNode(), near = new Set([selected]);
+        for (const [edge, shape] of this.edges) {
+            const touches = edge.from === selected || edge.to === selected;
+            shape.classList.toggle("near", touches);
+            shape.classList.toggle("picked", edge === this.pickedEdge);
+            if (touches)
+                near.add(edge.from).add(edge.to);
+        }
+        for (const [node, shape] of this.nodes) {
+            shape.setAttribute("aria-selected", String(node === selected));
+            shape.classList.toggle("near", near.has(node));
+        }
+        this.canvas.classList.toggle("has-selection", Boolean(selected));
+        this.canvas.setAttribute("aria-activedescendant", this.nodes.get(selected)?.id ?? "");
+    }
+
+    /** The resource whose value a node shows. An array's node stands for several, and shows none.
+     * @param {DiagramNode} node @returns {?Entry} */
+    shownResource(node) {
+        const entry = node.kind === "resource" ? node : node.headline;
+        return entry && !node.outside && !node.label.endsWith("]") && entry.source !== "alias" ? entry : null;
+    }
+
+    /** @param {Map<string, number>} values */
+    fillDetails(values) {
+        for (const [node, shape] of this.nodes) {
+            const entry = this.shownResource(node), value = entry ? entryValue(entry, values.get(entry.path)) : "", text = shape.querySelector(".detail");
+            const plain = nodeDetail(node.label.endsWith("]") ? {...node, value: null} : node);
+            text?.classList.toggle("value", Boolean(value));
+            if (text)
+                fill(text, value || plain, value && svg("title", {}, `${entry.path} at the cursor`));
+        }
+        this.canvas.classList.toggle("stale-values", state.stale);
+    }
+
+    /** @returns {Promise<void>} */
+    async loadValues() {
+        const entries = [...this.nodes.keys()].map(node => this.shownResource(node)).filter(entry => entry && entry.value === undefined);
+        if (shell.isShown("diagram"))
+            this.fillDetails(state.run ? await valuesAtCursor(entries.map(({path}) => path)) : new Map());
+    }
+}
+
+/** @type {Diagram} */
+let diagram;
+
+whenPageStarts(() => {
+    diagram = new Diagram();
+    state.on("level", () => {
+        diagram.page = null;
+        diagram.load();
+    });
+    state.on("outline", diagram.load);
+    state.on("selection selectionKind", () => diagram.followSelection());
+    state.on("run cursor stale", diagram.showValues);
+    project.on("change", ({files}) => files.some(isLayoutFile) && diagram.load());
+}, -10);

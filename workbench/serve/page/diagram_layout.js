@@ -1,0 +1,148 @@
+/* Gives a place to each node of a level that has none. Water runs from left to right, and the rest is set below it.
+ * What lies outside the level stands at its sides. */
+/* global dagre, groupBy */
+/* exported layOutLevel, boxAround */
+
+/**
+ * @typedef {Entry & {outside: boolean, headline?: Entry, executors?: Object<string, true>, stocks?: number, key: string, label: string,
+ *     x: number, y: number, width: number, height: number}} DiagramNode `x` and `y` are of its centre.
+ * @typedef {{kind: "flow"|"read", from: DiagramNode, to: DiagramNode, via: string[], isMutual?: boolean}} DiagramEdge
+ *     `via` has some of the entries that it starts from.
+ * @typedef {{left: number, top: number, right: number, bottom: number}} Extent
+ */
+
+const NODE_GAP = 16, RANK_GAP = 44, BLOCK_GAP = 36, LEVEL_ASPECT = 1.9;
+const MOST_RANKED_EDGES = 220; // dagre would take over a second
+
+/** @type {(nodes: DiagramNode[]) => Extent} */
+const boxAround = nodes => ({
+    left: Math.min(...nodes.map(({x, width}) => x - width / 2)), right: Math.max(...nodes.map(({x, width}) => x + width / 2)),
+    top: Math.min(...nodes.map(({y, height}) => y - height / 2)), bottom: Math.max(...nodes.map(({y, height}) => y + height / 2)),
+});
+
+/** @type {(nodes: DiagramNode[], left: number, top: number) => void} */
+function moveBlock(nodes, left, top) {
+    const box = boxAround(nodes);
+    nodes.forEach(node => Object.assign(node, {x: node.x + left - box.left, y: node.y + top - box.top}));
+}
+
+/** The groups that the edges join, the largest first.
+ * @type {(nodes: DiagramNode[], edges: DiagramEdge[]) => DiagramNode[][]} */
+function joinedGroups(nodes, edges) {
+    const leaders = new Map(nodes.map(node => [node, node]));
+    const leaderOf = node => leaders.get(node) === node ? node : leaderOf(leaders.get(node));
+    edges.forEach(({from, to}) => leaders.set(leaderOf(from), leaderOf(to)));
+    return [...groupBy(nodes, leaderOf).values()].sort((a, b) => b.length - a.length);
+}
+
+/** @type {(nodes: DiagramNode[], edges: DiagramEdge[]) => DiagramEdge[]} */
+function edgesAmong(nodes, edges) {
+    const among = new Set(nodes);
+    return edges.filter(({from, to}) => among.has(from) && among.has(to));
+}
+
+/** A rank that is far too tall, as where fifty wells feed one pool, is folded into several columns, and a chain that is far too
+ * long into several rows.
+ * @type {(nodes: DiagramNode[]) => void} */
+function foldRanks(nodes) {
+    const ranks = [...groupBy(nodes, ({x}) => Math.round(x))].sort(([a], [b]) => a - b).map(([, rank]) => rank.sort((a, b) => a.y - b.y));
+    const most = Math.max(12, Math.ceil(Math.sqrt(nodes.length) * 1.4));
+    if (ranks.length <= 16 && ranks.every(rank => rank.length <= most))
+        return;
+    const columns = ranks.flatMap(rank => Array.from({length: Math.ceil(rank.length / most)}, (_, i) => rank.slice(i * most, (i + 1) * most)));
+    const width = Math.max(...nodes.map(node => node.width)) + RANK_GAP, height = Math.max(...nodes.map(node => node.height)) + NODE_GAP;
+    const across = columns.length > 16 ? 10 : 16, tallest = Math.max(...columns.map(column => column.length));
+    columns.forEach((column, i) => {
+        const row = Math.floor(i / across), place = row % 2 ? across - 1 - i % across : i % across;
+        column.forEach((node, j) => Object.assign(node, {x: place * width, y: (row * (tallest + 0.6) + j - column.length / 2) * height}));
+    });
+}
+
+/** @type {(nodes: DiagramNode[], edges: DiagramEdge[]) => void} */
+function rankNodes(nodes, edges) {
+    const graph = new dagre.graphlib.Graph().setGraph({rankdir: "LR", nodesep: NODE_GAP, ranksep: RANK_GAP, edgesep: 6});
+    const isFed = new Set(edges.map(({to}) => to)), names = new Map();
+    // dagre breaks a loop where its search meets it, so the search starts from the sources.
+    for (const node of [...nodes].sort((a, b) => Number(isFed.has(a)) - Number(isFed.has(b)))) {
+        names.set(node, `n${names.size}`);
+        graph.setNode(names.get(node), {width: node.width, height: node.height});
+    }
+    edges.slice(0, MOST_RANKED_EDGES).forEach(({from, to}) => graph.setEdge(names.get(from), names.get(to), {}));
+    dagre.layout(graph);
+    nodes.forEach(node => Object.assign(node, {x: graph.node(names.get(node)).x, y: graph.node(names.get(node)).y}));
+    foldRanks(nodes);
+}
+
+/** Sets blocks side by side, in rows.
+ * @type {(blocks: DiagramNode[][]) => void} */
+function packBlocks(blocks) {
+    const sizes = blocks.map(boxAround).map(({left, right, top, bottom}) => ({width: right - left, height: bottom - top}));
+    const area = sizes.reduce((sum, {width, height}) => sum + (width + NODE_GAP) * (height + NODE_GAP), 0);
+    const room = Math.max(Math.sqrt(area * LEVEL_ASPECT), 480, ...sizes.map(({width}) => width));
+    let left = 0, top = 0, bottom = 0;
+    blocks.forEach((block, i) => {
+        const gap = block.length > 1 ? BLOCK_GAP : NODE_GAP;
+        if (left + sizes[i].width > room)
+            [left, top] = [0, bottom];
+        moveBlock(block, left, top);
+        left += sizes[i].width + gap;
+        bottom = Math.max(bottom, top + sizes[i].height + gap);
+    });
+}
+
+/** @type {(nodes: DiagramNode[], edges: DiagramEdge[]) => void} */
+function arrangeAll(nodes, edges) {
+    const flows = edges.filter(({kind}) => kind === "flow"), wet = new Set(flows.flatMap(({from, to}) => [from, to]));
+    const dry = nodes.filter(node => !wet.has(node)), ranking = [...flows, ...edgesAmong(dry, edges)];
+    const blocks = [...joinedGroups([...wet], flows), ...joinedGroups(dry, edgesAmong(dry, edges))];
+    for (const block of blocks)
+        if (block.length > 1)
+            rankNodes(block, edgesAmong(block, ranking));
+        else
+            Object.assign(block[0], {x: 0, y: 0});
+    packBlocks(blocks);
+}
+
+/** Moves it down until it covers none of the others.
+ * @type {(node: DiagramNode, others: DiagramNode[]) => void} */
+function findRoom(node, others) {
+    const covers = other => Math.abs(node.x - other.x) < (node.width + other.width) / 2 + 8 &&
+        Math.abs(node.y - other.y) < (node.height + other.height) / 2 + 8;
+    for (let other; (other = others.find(covers));)
+        node.y = other.y + (node.height + other.height) / 2 + NODE_GAP;
+}
+
+/** @type {(node: DiagramNode, placed: DiagramNode[], edges: DiagramEdge[]) => void} */
+function placeByNeighbour(node, placed, edges) {
+    const edge = edges.find(({from, to}) => (from === node && placed.includes(to)) || (to === node && placed.includes(from)));
+    const box = boxAround(placed), other = edge && (edge.to === node ? edge.from : edge.to);
+    Object.assign(node, other ? {x: other.x + (edge.to === node ? 1 : -1) * ((node.width + other.width) / 2 + RANK_GAP), y: other.y} :
+        {x: box.left + node.width / 2, y: box.bottom + BLOCK_GAP + node.height / 2});
+    findRoom(node, placed);
+}
+
+/** Those that mostly give stand at the left, and those that take at the right, each as high as its neighbours.
+ * @type {(outside: DiagramNode[], box: Extent, edges: DiagramEdge[]) => void} */
+function placeOutside(outside, box, edges) {
+    for (const node of outside) {
+        const own = edges.filter(({from, to}) => from === node || to === node);
+        const gives = own.reduce((sum, {kind, from}) => sum + (from === node ? 1 : -1) * (kind === "flow" ? 1000 : 1), 0) > 0;
+        node.x = gives ? box.left - RANK_GAP - node.width / 2 : box.right + RANK_GAP + node.width / 2;
+        node.y = own.reduce((sum, {from, to}) => sum + (from === node ? to : from).y, 0) / own.length;
+    }
+    outside.sort((a, b) => a.y - b.y).forEach((node, i) => findRoom(node, outside.slice(0, i)));
+}
+
+/** Each node outside must have an edge.
+ * @type {(nodes: DiagramNode[], edges: DiagramEdge[], positions: Map<string, Point>) => void} */
+function layOutLevel(nodes, edges, positions) {
+    const inside = nodes.filter(({outside}) => !outside), placed = inside.filter(({key}) => positions.has(key));
+    placed.forEach(node => Object.assign(node, positions.get(node.key)));
+    if (!placed.length)
+        arrangeAll(inside, edgesAmong(inside, edges));
+    for (const node of placed.length ? inside.filter(({key}) => !positions.has(key)) : []) {
+        placeByNeighbour(node, placed, edges);
+        placed.push(node);
+    }
+    placeOutside(nodes.filter(({outside}) => outside), boxAround(inside), edges);
+}

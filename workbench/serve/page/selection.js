@@ -1,0 +1,61 @@
+/* The inspector's heading, which says what is selected, and its list of what that reads and what reads it. */
+/* global button, counted, entryIcon, entryKindText, entryRow, entryValue, fill, formatNumber, formatTime, html, icon, iconButton, isWithin,
+   latestOnly, note, parentPath, shell, showEntryMenu, showMore, showText, state, valuesAtCursor, whenPageStarts */
+
+const CONNECTIONS_AT_FIRST = 12;
+
+/** @type {(item: Item) => Content} */
+function selectionHeading(item) {
+    const {path, name, about, file, line} = item, parent = parentPath(path), {counts} = state.outline;
+    const more = iconButton("more", "What can be done with it", () => showEntryMenu(item, more), {id: "selection-menu", "aria-haspopup": "menu"});
+    return [
+        html("div", {class: "selection-title"}, html("span", {class: `selection-icon${item.water ? " is-water" : ""}`}, icon(entryIcon(item))),
+            html("div", {}, html("h3", {id: "selection-name"}, path ? name : state.outline.name || state.outline.model),
+                html("small", {}, path ? entryKindText(item) : `${counted(counts.objects, "object")}, ${counted(counts.resources, "resource")}`,
+                    parent && [" in ", button(parent, () => state.select(parent, "object"), {class: "link"})])), more),
+        about && html("p", {class: "selection-about"}, about),
+        html("div", {class: "selection-place"},
+            file && button([icon("text"), `${file}:${line}`], () => showText(file, line, 1), {class: "link", id: "selection-line", title: "Show it in the text (T)"}),
+            html("span", {id: "selection-value"})),
+    ];
+}
+
+/** @type {(item: Item) => Content} */
+function selectionConnections(item) {
+    const scope = item.kind === "object" ? "" : parentPath(item.path);
+    const row = entry => entryRow(entry, scope && isWithin(entry.path, scope) ? entry.path.slice(scope.length + 1) : entry.path);
+    const list = (id, title, {entries, count}) => count > 0 && html("div", {id, class: "connections"},
+        html("h4", {class: "heading"}, title, " ", html("span", {class: "count"}, formatNumber(count))),
+        showMore(entries, CONNECTIONS_AT_FIRST, "name", shown => shown.map(row)),
+        count > entries.length && note(`${formatNumber(count - entries.length)} more are not listed.`));
+    const downstream = item.flowsTo ? [{kind: "object", path: item.flowsTo}] : [];
+    const lists = [
+        list("selection-upstream", "Flows from", item.upstream), list("selection-downstream", "Flows to", {entries: downstream, count: downstream.length}),
+        list("selection-reads", item.kind === "object" ? "Reads outside it" : "Reads", item.reads),
+        list("selection-readers", item.kind === "process" ? "Writes" : "Read by", item.readers),
+    ];
+    return [lists, item.path && !item.readers.count && item.kind !== "process" && note(`No formula or process${item.kind === "object" ? " outside it" : ""} reads it.`)];
+}
+
+/** The value of a resource that changes, at the cursor.
+ * @type {(heading: HTMLElement) => Promise<void>} */
+async function showSelectedValue(heading) {
+    const {item, run, cursor} = state, place = heading.querySelector("#selection-value");
+    const isWanted = run && item?.kind === "resource" && item.source !== "alias" && item.value === undefined;
+    const value = isWanted ? entryValue(item, (await valuesAtCursor([item.path])).get(item.path)) : "";
+    if (place)
+        fill(place, value && html("b", {title: `At ${formatTime(cursor)}`}, value)).classList.toggle("stale", state.stale);
+}
+
+whenPageStarts(() => {
+    const heading = shell.addSection("inspector", 0), connections = shell.addSection("inspector", 50);
+    const showValue = latestOnly(() => showSelectedValue(heading));
+    state.on("item", () => {
+        const {item, selection, outline} = state, hadFocus = [heading, connections].some(part => part.contains(document.activeElement));
+        fill(heading, item ? selectionHeading(item) : outline && selection && note(`The model has no ${selection}.`));
+        fill(connections, item && selectionConnections(item));
+        if (hadFocus)
+            (connections.querySelector("button") || heading.querySelector("button"))?.focus({preventScroll: true});
+    });
+    state.on("item run cursor stale", showValue);
+}, -10);
