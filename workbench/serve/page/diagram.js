@@ -1,7 +1,7 @@
 /* The diagram: the inside of the object at `state.level`. diagram_input.js answers the pointer and the keys. */
-/* global DiagramInput, Viewport, arrowMarkers, askOutline, boxAround, button, edgeCourse, edgeShape, emptyState, entryValue, fill,
+/* global DiagramInput, Viewport, arrowMarkers, askOutline, boxAround, button, edgeCourse, edgeShape, emptyState, fill,
    formatNumber, gestures, html, icon, iconButton, isLayoutFile, isWithin, latestOnly, layOutLevel, layoutEdits, nodeDetail, nodeKey,
-   nodeShape, parentPath, project, readPositions, shell, showMenu, showNotice, sizeNode, state, svg, valuesAtCursor, whenPageStarts */
+   nodeShape, parentPath, project, readPositions, runValueText, shell, showMenu, showNotice, sizeNode, state, svg, valuesAt, whenPageStarts */
 /* exported diagram */
 
 /**
@@ -219,13 +219,13 @@ class Diagram {
      * @param {DiagramNode} node @returns {?Entry} */
     shownResource(node) {
         const entry = node.kind === "resource" ? node : node.headline;
-        return entry && !node.outside && !node.label.endsWith("]") && entry.source !== "alias" ? entry : null;
+        return entry && !node.outside && !node.label.endsWith("]") ? entry : null;
     }
 
-    /** @param {Map<string, number>} values */
+    /** @param {Map<string, RunValue>} values */
     fillDetails(values) {
         for (const [node, shape] of this.nodes) {
-            const entry = this.shownResource(node), value = entry ? entryValue(entry, values.get(entry.path)) : "", text = shape.querySelector(".detail");
+            const entry = this.shownResource(node), value = entry ? runValueText(values.get(entry.path)) : "", text = shape.querySelector(".detail");
             const plain = nodeDetail(node.label.endsWith("]") ? {...node, value: null} : node);
             text?.classList.toggle("value", Boolean(value));
             if (text)
@@ -238,7 +238,7 @@ class Diagram {
     async loadValues() {
         const entries = [...this.nodes.keys()].map(node => this.shownResource(node)).filter(entry => entry && entry.value === undefined);
         if (shell.isShown("diagram"))
-            this.fillDetails(state.run ? await valuesAtCursor(entries.map(({path}) => path)) : new Map());
+            this.fillDetails(await valuesAt(entries.map(({path}) => path)));
     }
 }
 

@@ -2,7 +2,7 @@
 /* global askChoice, button, findEntries, formatPeriod, formatUnit, formatValue, gestures, html, icon, parentPath, placeOnMap, shell,
    showMenu, showText, state, whenPageStarts */
 /* exported entryIcon, entryKindText, entryDetail, entryValue, entryResource, entryRow, showEntryMenu, openEntry, executorText, canJoin, joinEntries,
-   selectEntry */
+   selectEntry, runValueText */
 
 const EXECUTOR_WORDS = {formulas: "formulas", decide: "decision table", rules: "rules", module: "C module", sql: "SQL query", track: "track"};
 const SOURCE_WORDS = {constant: "constant", stock: "stock", data: "data", asked: "asked for", shared: "shared resource", alias: "alias"};
@@ -44,6 +44,10 @@ const entryResource = ({path, values = "number", unit = "", words = []}) => /** 
 
 /** @type {(entry: Entry, value: ?number) => string} */
 const entryValue = (entry, value) => Number.isFinite(value) && entry.values !== "geometry" ? formatValue(entryResource(entry), value) : "";
+
+/** In the run's own unit, which an edit since may have changed.
+ * @type {(found: ?RunValue) => string} */
+const runValueText = found => Number.isFinite(found?.value) && found.resource.kind !== "geometry" ? formatValue(found.resource, found.value) : "";
 
 /** What stands beside its name while there is no run.
  * @type {(entry: Entry) => string} */

@@ -1,6 +1,6 @@
 /* The workbench's map: the objects that have a geometry, coloured by one resource at the cursor. An object is placed here. */
 /* global PART_TYPE, PlaceMap, askOutline, button, counted, emptyState, entryResource, entryValue, fill, fillSelect, formatTime, formatUnit,
-   gestures, html, icon, isWithin, latestOnly, layerLegend, rangeScale, shell, state, valuesAtCursor, whenPageStarts */
+   gestures, html, icon, isWithin, latestOnly, layerLegend, rangeScale, shell, state, valuesAt, whenPageStarts */
 /* exported placeOnMap */
 
 /** @typedef {{resource: Entry, places: number[], constants: (?number)[], main: number}} MapLayer `main` counts the places of which it says most. */
@@ -15,8 +15,8 @@ class MapPane {
         this.outline = null;
         /** @type {?string} the object that the next click places */
         this.placing = null;
-        /** The scale only widens within a run, so that the colours of two times can be compared. */
-        this.seen = {layer: null, run: null, low: Infinity, high: -Infinity};
+        /** The least and most of a layer in a whole run, so that the colours of two times can be compared. */
+        this.range = {layer: null, run: null, ends: []};
         this.draw = latestOnly(() => this.load());
         this.view = new PlaceMap({wheelZooms: true, picked: path => this.placing === null && state.select(path, "object"), clicked: at => this.put(at)});
         this.picker = /** @type {HTMLSelectElement} */ (html("select", {id: "map-layer", "aria-label": "Colour by", change: () => {
@@ -63,21 +63,24 @@ class MapPane {
     }
 
     /** @param {MapLayer} layer @returns {Promise<Map<string, number>>} by the path of the place */
-    async valuesOf({resource, places, constants}) {
-        const holders = places.map(index => this.places[index].path), paths = holders.map(path => path ? `${path}.${resource.name}` : resource.name);
-        const wanted = paths.filter((_, i) => constants[i] === null), values = state.run && wanted.length ? await valuesAtCursor(wanted) : new Map();
-        return new Map(holders.map((holder, i) => /** @type {[string, number]} */ ([holder, constants[i] ?? values.get(paths[i])]))
+    async valuesOf(layer) {
+        const {resource: {name, unit}, places, constants} = layer, {run} = state, isNew = this.range.layer !== layer || this.range.run !== run;
+        const holders = places.map(index => this.places[index].path), paths = holders.map(path => path ? `${path}.${name}` : name);
+        const found = await valuesAt(paths.filter((_, i) => constants[i] === null), {ranges: isNew});
+        found.forEach((each, path) => each.resource.unit === unit || found.delete(path));
+        if (isNew) {
+            const all = [...constants, ...[...found.values()].flatMap(({range}) => range ?? [])].filter(Number.isFinite).sort((a, b) => a - b);
+            this.range = {layer, run, ends: [all[0], all[all.length - 1]]};
+        }
+        return new Map(holders.map((holder, i) => /** @type {[string, number]} */ ([holder, constants[i] ?? found.get(paths[i])?.value]))
             .filter(([, value]) => Number.isFinite(value)));
     }
 
     /** @returns {Promise<void>} */
     async paint() {
         const layer = this.layers.get(this.picker.value), values = layer ? await this.valuesOf(layer) : new Map();
-        if (this.seen.layer !== layer || this.seen.run !== state.run)
-            this.seen = {layer, run: state.run, low: Infinity, high: -Infinity};
-        const {seen} = this, changes = layer?.constants.includes(null);
-        values.forEach(value => Object.assign(seen, {low: Math.min(seen.low, value), high: Math.max(seen.high, value)}));
-        const resource = values.size ? entryResource(layer.resource) : null, scale = resource && rangeScale(resource, seen.low, seen.high);
+        const changes = layer?.constants.includes(null), [low, high] = this.range.ends;
+        const resource = values.size ? entryResource(layer.resource) : null, scale = resource && rangeScale(resource, low, high);
         const holders = this.places.filter(({path}) => path === state.selection || isWithin(state.selection, path));
         this.view.paint({
             selected: state.selection ? holders[holders.length - 1]?.path : null,

@@ -1,6 +1,6 @@
 /* The inspector's heading, which says what is selected, and its list of what that reads and what reads it. */
-/* global button, counted, entryIcon, entryKindText, entryRow, entryValue, fill, formatNumber, formatTime, html, icon, iconButton, isWithin,
-   latestOnly, note, parentPath, shell, showEntryMenu, showMore, showText, state, valuesAtCursor, whenPageStarts */
+/* global button, counted, entryIcon, entryKindText, entryRow, fill, formatNumber, formatTime, html, icon, iconButton, isWithin,
+   latestOnly, note, parentPath, runValueText, shell, showEntryMenu, showMore, showText, state, valuesAt, whenPageStarts */
 
 const CONNECTIONS_AT_FIRST = 12;
 
@@ -41,8 +41,8 @@ function selectionConnections(item) {
  * @type {(heading: HTMLElement) => Promise<void>} */
 async function showSelectedValue(heading) {
     const {item, run, cursor} = state, place = heading.querySelector("#selection-value");
-    const isWanted = run && item?.kind === "resource" && item.source !== "alias" && item.value === undefined;
-    const value = isWanted ? entryValue(item, (await valuesAtCursor([item.path])).get(item.path)) : "";
+    const isWanted = run && item?.kind === "resource" && item.value === undefined;
+    const value = isWanted ? runValueText((await valuesAt([item.path])).get(item.path)) : "";
     if (place)
         fill(place, value && html("b", {title: `At ${formatTime(cursor)}`}, value)).classList.toggle("stale", state.stale);
 }
