@@ -63,6 +63,12 @@ char *trust_digest_library(GBytes *library, const char *place) {
     return g_strdup(g_checksum_get_string(checksum));
 }
 
+char *trust_digest_server(const char *address) {
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    add_part(checksum, "server", address, strlen(address));
+    return g_strdup(g_checksum_get_string(checksum));
+}
+
 static char *record_folder(void) { return g_build_filename(g_get_user_state_dir(), "situ", "trusted", NULL); }
 
 static bool is_recorded(const char *digest) {

@@ -13,6 +13,7 @@ void trust_begin(bool all);
 char *trust_digest_source(const Bundle *bundle);
 /* `place` is NULL, or the path from which the library must be loaded because it needs others beside it. */
 char *trust_digest_library(GBytes *library, const char *place);
+char *trust_digest_server(const char *address);
 
 /* Whether a store's module may run. */
 bool trust_allows(const char *digest);
@@ -22,10 +23,10 @@ bool trust_was_withheld(void);
 void trust_record(const char *digest);
 
 /* For the workbench, which loads a model before the user has read it. From now on, in this process and those that it
- * forks, the modules of a model file must be trusted too. */
+ * forks, the modules of a model file must be trusted too, and so must its database servers. */
 void trust_begin_asking(void);
 bool trust_is_asking(void);
-/* Notes a module that the user is to be asked about. */
+/* Notes a module or a server that the user is to be asked about. */
 void trust_ask(const char *digest, const char *path);
 /* Those noted since the last call, each as its digest, a space and its path. Free them with g_strfreev(). */
 char **trust_take_questions(void);

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "base/confinement.h"
 #include "base/secrets.h"
+#include "base/trust.h"
 #include "db/source/driver.h"
 
 /* The default is below the limit on one execution, so that a silent server is named before the worker is stopped. */
@@ -190,6 +192,19 @@ size_t statement_parameter_count(const Statement *statement) { return statement-
 
 const char *statement_identity(const Statement *statement) { return statement->identity; }
 
+/* In the workbench, merely opening a model must not run its queries on a server. */
+static bool may_connect(const char *address, char **why) {
+    if (!trust_is_asking())
+        return true;
+    g_autofree char *shown = secrets_strip(address);
+    g_autofree char *digest = trust_digest_server(shown);
+    if (trust_allows(digest))
+        return true;
+    trust_ask(digest, shown);
+    *why = g_strdup("the workbench does not connect to this server until you trust it");
+    return false;
+}
+
 static bool open_source(Source *source, char **why) {
     if (source->connection)
         return true;
@@ -198,12 +213,14 @@ static bool open_source(Source *source, char **why) {
     if (setting && !g_ascii_string_to_unsigned(setting, 10, 1, MOST_SECONDS, &seconds, NULL)) {
         *why = g_strdup_printf("SITU_QUERY_SECONDS must be a whole number from 1 to %d", MOST_SECONDS);
     } else if (source->dialect == DIALECT_POSTGRESQL) {
-        source->connection = postgresql_source_open(source->address, (int)seconds, source->sources->zone, why);
+        if (may_connect(source->address, why))
+            source->connection = postgresql_source_open(source->address, (int)seconds, source->sources->zone, why);
     } else {
         g_autofree char *path = source->address && !source->is_fixed
                                     ? archive_real_path(source->sources->archive, source->address)
                                     : g_strdup(source->address);
-        source->connection = sqlite_source_open(path, (int)seconds, source->sources->zone, why);
+        if (!path || confinement_may_read(path, why))
+            source->connection = sqlite_source_open(path, (int)seconds, source->sources->zone, why);
     }
     if (source->connection)
         source->connection->watchdog = source->sources->watchdog;

@@ -2,6 +2,7 @@
 
 #include <glob.h>
 
+#include "base/confinement.h"
 #include "model/data/placeholder.h"
 #include "tables/samples.h"
 
@@ -57,7 +58,8 @@ static GBytes *list_matches(const Archive *archive, const char *pattern) {
     if (glob(whole, GLOB_NOSORT, NULL, &found) == 0)
         qsort((void *)found.gl_pathv, found.gl_pathc, sizeof(char *), compare_paths);
     for (size_t i = 0; i < found.gl_pathc; i++)
-        g_string_append_printf(names, "%s%s%c", fixed, found.gl_pathv[i] + strlen(start), '\0');
+        if (confinement_may_read(found.gl_pathv[i], NULL))
+            g_string_append_printf(names, "%s%s%c", fixed, found.gl_pathv[i] + strlen(start), '\0');
     globfree(&found);
     return g_string_free_to_bytes(names);
 }

@@ -2,3 +2,4 @@
 declare const L: any;
 declare const Dygraph: any;
 declare const dagre: any;
+declare const CodeMirror: any;

@@ -13,6 +13,7 @@
     X(result) \
     X(rule) \
     X(run) \
+    X(text) \
     /* end */
 // clang-format on
 

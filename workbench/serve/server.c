@@ -138,6 +138,7 @@ static ExitStatus serve_at(const char *address, int listener) {
 ExitStatus server_run(ServerOptions options) {
     first_model = options.model;
     confinement_begin();
+    g_unsetenv("SPATIALITE_SECURITY"); /* which would let a query read and write any file */
     int listener = open_port(&options.port);
     if (listener < 0)
         return STATUS_FAILED;

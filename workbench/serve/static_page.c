@@ -17,13 +17,13 @@ static const char editor[] = {
 #include "embedded/usr/share/javascript/codemirror/lib/codemirror.js.inc"
 #include "embedded/usr/share/javascript/codemirror/addon/comment/comment.js.inc"
 #include "embedded/usr/share/javascript/codemirror/addon/dialog/dialog.js.inc"
+#include "embedded/usr/share/javascript/codemirror/addon/edit/closebrackets.js.inc"
 #include "embedded/usr/share/javascript/codemirror/addon/edit/matchbrackets.js.inc"
 #include "embedded/usr/share/javascript/codemirror/addon/hint/show-hint.js.inc"
 #include "embedded/usr/share/javascript/codemirror/addon/mode/simple.js.inc"
 #include "embedded/usr/share/javascript/codemirror/addon/search/searchcursor.js.inc"
 #include "embedded/usr/share/javascript/codemirror/addon/search/search.js.inc"
 #include "embedded/usr/share/javascript/codemirror/addon/selection/active-line.js.inc"
-#include "embedded/usr/share/javascript/codemirror/mode/yaml/yaml.js.inc"
 };
 static const char styles[] = {
 #include "embedded/workbench/page/all.css.inc"

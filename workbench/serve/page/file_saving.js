@@ -104,23 +104,26 @@ class OpenFiles {
     save() {
         return this.inTurn(async () => {
             try {
-                while (await this.saveOnce());
+                while (await this.saveOnce(this.unsaved()));
                 this.fault = null;
             } catch (error) {
                 this.fault = error;
+                for (const entry of error.isAway ? [] : this.unsaved()) // one that cannot be written must not hold up the rest
+                    await this.saveOnce([entry]).catch(() => null);
             }
             this.savingChanged();
         });
     }
 
-    /** @returns {Promise<boolean>} whether there was anything to save */
-    async saveOnce() {
-        const files = this.toSave();
+    /** @param {OpenFile[]} entries @returns {Promise<boolean>} whether there was anything to save */
+    async saveOnce(entries) {
+        const files = this.toSave(entries);
         if (!files.length)
             return false;
         const {versions, changed} = await server.send("file_save", {files, tab: server.tab});
         for (const file of changed)
-            await this.load(file);
+            if ((await this.load(file)).version === files.find(sent => sent.file === file).version)
+                throw new Error(`'${file}' keeps changing`);
         for (const {file, text} of files.filter(({file}) => file in versions))
             this.keepDraft(Object.assign(this.entries.get(file), {saved: text, base: plainText(text), version: versions[file]}));
         return true;

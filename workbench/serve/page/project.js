@@ -67,6 +67,12 @@ class Project {
         return text;
     }
 
+    /** Of a file that has been read; null if it is gone.
+     * @param {string} file @returns {?string} */
+    textOf(file) {
+        return this.open.entries.get(file).text;
+    }
+
     /** Settles once each edit so far has been saved, or has failed to be.
      * @returns {Promise<void>} */
     saved() {
