@@ -105,6 +105,14 @@ $(BUILD)/embedded/unit_table.inc: tools/unit_table.c units/private.h $(wildcard 
 	@mkdir -p $(@D) && $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $< $(call pkg-config,--libs glib-2.0) -ludunits2 -o $(@:.inc=)
 	@env -u UDUNITS2_XML_PATH $(@:.inc=) > $@
 
+# The store that each new one is a copy of.
+$(BUILD)/embedded/blank.gpkg: db/store/time_text.sed db/layers/core.sql $(addprefix db/store/,schema.sql shapes.sql firings.sql) | $(BUILD)/checked
+	@mkdir -p $(@D) && rm -f $@
+	@{ echo 'PRAGMA page_size = 8192; BEGIN;' && sed -E -f $^ && echo 'COMMIT;'; } | sqlite3 -init /dev/null -bail $@
+
+$(BUILD)/embedded/blank.gpkg.inc: $(BUILD)/embedded/blank.gpkg
+	@$(embed)
+
 $(BUILD)/embedded/%.inc: %
 	@$(embed)
 

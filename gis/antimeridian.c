@@ -68,9 +68,9 @@ static int turn_east(double *x, double *y G_GNUC_UNUSED, void *west_of) {
 
 /* The halves of a polygon that was cut at 180 now share an edge, which no valid shape has. */
 static GEOSGeometry *join_halves(Space *space, GEOSGeometry *shape) {
-    if (!shape || GEOSGeomTypeId_r(space->geos, shape) != GEOS_MULTIPOLYGON)
+    if (!shape || libgeos()->GEOSGeomTypeId_r(space->geos, shape) != GEOS_MULTIPOLYGON)
         return shape;
-    return shape_replace(space, shape, GEOSUnaryUnion_r(space->geos, shape));
+    return shape_replace(space, shape, libgeos()->GEOSUnaryUnion_r(space->geos, shape));
 }
 
 GEOSGeometry *antimeridian_unwrap(Space *space, const GeoFrame *frame, GEOSGeometry *shape) {
@@ -81,16 +81,16 @@ GEOSGeometry *antimeridian_unwrap(Space *space, const GeoFrame *frame, GEOSGeome
     shape_visit_paths(space, shape, survey_path, &survey);
     double unwrapped_width = survey.greatest_west + 360 - survey.least_east;
     if (!check_survey(space, frame, &survey, unwrapped_width)) {
-        GEOSGeom_destroy_r(space->geos, shape);
+        libgeos()->GEOSGeom_destroy_r(space->geos, shape);
         return NULL;
     }
     if (!survey.in_degrees || isinf(unwrapped_width) || unwrapped_width >= 180)
         return shape;
     /* Parts that are invalid as they stand are left for the caller to report. */
     bool in_parts = survey.widest_edge <= 180;
-    if (in_parts && GEOSisValid_r(space->geos, shape) != 1)
+    if (in_parts && libgeos()->GEOSisValid_r(space->geos, shape) != 1)
         return shape;
-    shape = shape_replace(space, shape, GEOSGeom_transformXY_r(space->geos, shape, turn_east, &(double){0}));
+    shape = shape_replace(space, shape, libgeos()->GEOSGeom_transformXY_r(space->geos, shape, turn_east, &(double){0}));
     return in_parts ? join_halves(space, shape) : shape;
 }
 
@@ -99,10 +99,10 @@ bool antimeridian_separates(const GeometryForm *form, const GeometryForm *other)
 }
 
 GEOSGeometry *antimeridian_carry_over(Space *space, const GeometryForm *form, const GeometryForm *other) {
-    GEOSGeometry *turned = GEOSGeom_transformXY_r(space->geos, form->shape, turn_east, &(double){INFINITY});
+    GEOSGeometry *turned = libgeos()->GEOSGeom_transformXY_r(space->geos, form->shape, turn_east, &(double){INFINITY});
     if (!turned)
         space_fail_in_geos(space);
     else if (form->envelope.max_x >= other->envelope.min_x)
-        return shape_replace(space, turned, GEOSUnion_r(space->geos, form->shape, turned));
+        return shape_replace(space, turned, libgeos()->GEOSUnion_r(space->geos, form->shape, turned));
     return turned;
 }

@@ -38,16 +38,17 @@ static GEOSGeometry *buffer_on_earth(Space *space, const Geometry *geometry, dou
     Chart chart = {.space = space};
     if (!geometry_centre_on_ground(space, geometry, &chart.centre))
         return NULL;
-    GEOSGeometry *drawn = GEOSGeom_transformXY_r(geos, geometry->ground, ground_to_chart, &chart);
+    GEOSGeometry *drawn = libgeos()->GEOSGeom_transformXY_r(geos, geometry->ground, ground_to_chart, &chart);
     if (chart.radius > WIDEST_RADIUS || metres > LARGEST_BUFFER) {
-        GEOSGeom_destroy_r(geos, drawn);
+        libgeos()->GEOSGeom_destroy_r(geos, drawn);
         space_fail(space, "a buffer can be at most %g km wide, round a geometry that lies within %g km of its centre",
                    LARGEST_BUFFER / 1000, WIDEST_RADIUS / 1000);
         return NULL;
     }
-    GEOSGeometry *buffer = shape_replace(space, drawn, GEOSBuffer_r(geos, drawn, metres, SEGMENTS_A_QUADRANT));
-    GEOSGeometry *shape = buffer ? GEOSGeom_transformXY_r(geos, buffer, chart_to_model, &chart) : NULL;
-    GEOSGeom_destroy_r(geos, buffer);
+    GEOSGeometry *buffer =
+        shape_replace(space, drawn, libgeos()->GEOSBuffer_r(geos, drawn, metres, SEGMENTS_A_QUADRANT));
+    GEOSGeometry *shape = buffer ? libgeos()->GEOSGeom_transformXY_r(geos, buffer, chart_to_model, &chart) : NULL;
+    libgeos()->GEOSGeom_destroy_r(geos, buffer);
     return shape;
 }
 
@@ -57,7 +58,8 @@ Geometry *geometry_buffer(Space *space, Geometry *geometry, double metres) {
         return NULL;
     }
     if (space->frame->crs.is_local || geometry_is_empty(geometry))
-        return geometry_computed(space, GEOSBuffer_r(space->geos, geometry->model.shape, metres, SEGMENTS_A_QUADRANT));
+        return geometry_computed(
+            space, libgeos()->GEOSBuffer_r(space->geos, geometry->model.shape, metres, SEGMENTS_A_QUADRANT));
     GEOSGeometry *shape = buffer_on_earth(space, geometry, metres);
     return shape ? geometry_computed(space, shape) : NULL;
 }

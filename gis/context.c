@@ -11,8 +11,8 @@ static void keep_geos_message(const char *message, void *context) {
 
 GEOSContextHandle_t space_geos(Space *space) {
     if (!space->geos) {
-        space->geos = GEOS_init_r();
-        GEOSContext_setErrorMessageHandler_r(space->geos, keep_geos_message, space);
+        space->geos = libgeos()->GEOS_init_r();
+        libgeos()->GEOSContext_setErrorMessageHandler_r(space->geos, keep_geos_message, space);
     }
     return space->geos;
 }

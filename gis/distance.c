@@ -71,7 +71,7 @@ static Outline *outline_of(Space *space, Geometry *geometry) {
     Cutter cutter = {.flat = space->frame->crs.is_local, .pieces = g_array_new(FALSE, FALSE, sizeof(Piece))};
     shape_visit_paths(space, geometry->ground, cut_path, &cutter);
     Outline *outline = geometry->outline = g_new0(Outline, 1);
-    outline->is_point = GEOSGeomTypeId_r(space->geos, geometry->ground) == GEOS_POINT;
+    outline->is_point = libgeos()->GEOSGeomTypeId_r(space->geos, geometry->ground) == GEOS_POINT;
     outline->point = cutter.last;
     outline->count = cutter.pieces->len;
     outline->pieces = (Piece *)g_array_free(cutter.pieces, FALSE);

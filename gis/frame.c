@@ -82,7 +82,8 @@ static int project_vertex(double *x, double *y, void *context) {
 }
 
 GEOSGeometry *frame_project_shape(Space *space, const GeoFrame *frame, bool to_lonlat, const GEOSGeometry *shape) {
-    return GEOSGeom_transformXY_r(space->geos, shape, project_vertex, &(Projecting){space, frame, to_lonlat});
+    return libgeos()->GEOSGeom_transformXY_r(space->geos, shape, project_vertex,
+                                             &(Projecting){space, frame, to_lonlat});
 }
 
 static int convert_vertex(double *x, double *y, void *context) {
@@ -100,5 +101,6 @@ static int convert_vertex(double *x, double *y, void *context) {
 }
 
 GEOSGeometry *frame_convert_shape(Space *space, const GeoFrame *frame, const GEOSGeometry *shape) {
-    return GEOSGeom_transformXY_r(space->geos, shape, convert_vertex, &(Projecting){.space = space, .frame = frame});
+    return libgeos()->GEOSGeom_transformXY_r(space->geos, shape, convert_vertex,
+                                             &(Projecting){.space = space, .frame = frame});
 }

@@ -8,13 +8,13 @@ enum { ALL_DECIMALS = 20 };
 static bool check_valid(Space *space, const GEOSGeometry *shape) {
     char *reason = NULL;
     GEOSGeometry *place = NULL;
-    char valid = GEOSisValidDetail_r(space->geos, shape, 0, &reason, &place);
+    char valid = libgeos()->GEOSisValidDetail_r(space->geos, shape, 0, &reason, &place);
     if (valid != 0)
         return valid == 1 || space_fail_in_geos(space);
     Envelope at = shape_envelope(space, place);
     g_autofree char *words = g_ascii_strdown(reason, -1);
-    GEOSFree_r(space->geos, reason);
-    GEOSGeom_destroy_r(space->geos, place);
+    libgeos()->GEOSFree_r(space->geos, reason);
+    libgeos()->GEOSGeom_destroy_r(space->geos, place);
     return space_fail(space, "the geometry is invalid: %s at (%.10g %.10g)", words, at.min_x, at.min_y);
 }
 
@@ -27,21 +27,22 @@ static bool form_take(Space *space, GeometryForm *form, GEOSGeometry *shape) {
 
 static void form_clear(Space *space, const GeometryForm *form) {
     if (form->prepared)
-        GEOSPreparedGeom_destroy_r(space->geos, form->prepared);
-    GEOSGeom_destroy_r(space->geos, form->shape);
+        libgeos()->GEOSPreparedGeom_destroy_r(space->geos, form->prepared);
+    libgeos()->GEOSGeom_destroy_r(space->geos, form->shape);
 }
 
 static bool admit(Space *space, const GeoFrame *frame, GEOSGeometry *shape, GeometryForm *form) {
-    if (GEOSisEmpty_r(space->geos, shape)) {
-        GEOSGeom_destroy_r(space->geos, shape);
+    if (libgeos()->GEOSisEmpty_r(space->geos, shape)) {
+        libgeos()->GEOSGeom_destroy_r(space->geos, shape);
         return space_fail(space, "the geometry is empty");
     }
     shape = shape_tidy(space, shape);
     if (!shape || !form_take(space, form, antimeridian_unwrap(space, frame, shape)) || !check_valid(space, form->shape))
         return false;
     /* The members of a collection may overlap, and would count twice. */
-    return GEOSGeomTypeId_r(space->geos, form->shape) != GEOS_GEOMETRYCOLLECTION ||
-           form_take(space, form, shape_replace(space, form->shape, GEOSUnaryUnion_r(space->geos, form->shape)));
+    return libgeos()->GEOSGeomTypeId_r(space->geos, form->shape) != GEOS_GEOMETRYCOLLECTION ||
+           form_take(space, form,
+                     shape_replace(space, form->shape, libgeos()->GEOSUnaryUnion_r(space->geos, form->shape)));
 }
 
 static int fold_longitude(double *x, double *y G_GNUC_UNUSED, void *context G_GNUC_UNUSED) {
@@ -53,12 +54,12 @@ static int fold_longitude(double *x, double *y G_GNUC_UNUSED, void *context G_GN
 static GEOSGeometry *settle(Space *space, GEOSGeometry *shape) {
     GEOSContextHandle_t geos = space->geos;
     if (shape && frame_in_degrees(space->frame) && shape_envelope(space, shape).max_x > 180)
-        shape = shape_replace(space, shape, GEOSGeom_transformXY_r(geos, shape, fold_longitude, NULL));
+        shape = shape_replace(space, shape, libgeos()->GEOSGeom_transformXY_r(geos, shape, fold_longitude, NULL));
     if (shape)
         shape = antimeridian_unwrap(space, space->frame, shape);
     /* A hole that touched its shell can come out a hair across it, which is no fault of the user's. */
-    if (shape && GEOSisValid_r(geos, shape) != 1)
-        shape = shape_replace(space, shape, GEOSMakeValid_r(geos, shape));
+    if (shape && libgeos()->GEOSisValid_r(geos, shape) != 1)
+        shape = shape_replace(space, shape, libgeos()->GEOSMakeValid_r(geos, shape));
     return shape;
 }
 
@@ -118,22 +119,24 @@ static Geometry *geometry_as_it_stands(Space *space, GEOSGeometry *shape) {
 
 Geometry *geometry_computed(Space *space, GEOSGeometry *shape) {
     GEOSContextHandle_t geos = space_geos(space);
-    if (shape && GEOSisEmpty_r(geos, shape))
-        return geometry_as_it_stands(space, shape_replace(space, shape, GEOSGeom_createEmptyPolygon_r(geos)));
-    if (shape && GEOSGetNumCoordinates_r(geos, shape) > GEOMETRY_MOST_VERTICES) {
-        GEOSGeom_destroy_r(geos, shape);
+    if (shape && libgeos()->GEOSisEmpty_r(geos, shape))
+        return geometry_as_it_stands(space,
+                                     shape_replace(space, shape, libgeos()->GEOSGeom_createEmptyPolygon_r(geos)));
+    if (shape && libgeos()->GEOSGetNumCoordinates_r(geos, shape) > GEOMETRY_MOST_VERTICES) {
+        libgeos()->GEOSGeom_destroy_r(geos, shape);
         space_fail(space, "the shape has more than the limit of %d vertices", GEOMETRY_MOST_VERTICES);
         return NULL;
     }
     if (shape && frame_in_degrees(space->frame) && shape_envelope(space, shape).max_x > 180)
-        shape = shape_replace(space, shape, GEOSGeom_transformXY_r(geos, shape, fold_longitude, NULL));
+        shape = shape_replace(space, shape, libgeos()->GEOSGeom_transformXY_r(geos, shape, fold_longitude, NULL));
     return geometry_new(space, space->frame, shape);
 }
 
 Geometry *geometry_of_wkb(Space *space, GBytes *wkb) {
-    GEOSWKBReader *reader = GEOSWKBReader_create_r(space_geos(space));
-    GEOSGeometry *shape = GEOSWKBReader_read_r(space->geos, reader, g_bytes_get_data(wkb, NULL), g_bytes_get_size(wkb));
-    GEOSWKBReader_destroy_r(space->geos, reader);
+    GEOSWKBReader *reader = libgeos()->GEOSWKBReader_create_r(space_geos(space));
+    GEOSGeometry *shape =
+        libgeos()->GEOSWKBReader_read_r(space->geos, reader, g_bytes_get_data(wkb, NULL), g_bytes_get_size(wkb));
+    libgeos()->GEOSWKBReader_destroy_r(space->geos, reader);
     return geometry_as_it_stands(space, shape);
 }
 
@@ -142,10 +145,13 @@ Geometry *geometry_of_wkt(Space *space, const char *wkt) {
     return shape ? geometry_as_it_stands(space, shape) : NULL;
 }
 
-bool geometry_is_empty(const Geometry *geometry) { return GEOSisEmpty_r(geometry->space->geos, geometry->model.shape); }
+bool geometry_is_empty(const Geometry *geometry) {
+    return libgeos()->GEOSisEmpty_r(geometry->space->geos, geometry->model.shape);
+}
 
 static GeometryForm form_copy(Space *space, const GeometryForm *form) {
-    return (GeometryForm){form->shape ? GEOSGeom_clone_r(space_geos(space), form->shape) : NULL, NULL, form->envelope};
+    return (GeometryForm){form->shape ? libgeos()->GEOSGeom_clone_r(space_geos(space), form->shape) : NULL, NULL,
+                          form->envelope};
 }
 
 Geometry *geometry_copy(Space *copy, const Geometry *geometry) {
@@ -158,7 +164,7 @@ Geometry *geometry_copy(Space *copy, const Geometry *geometry) {
                        .area = geometry->area,
                        .length = geometry->length};
     if (geometry->frame->projection)
-        made->ground = GEOSGeom_clone_r(copy->geos, geometry->ground);
+        made->ground = libgeos()->GEOSGeom_clone_r(copy->geos, geometry->ground);
     else
         made->ground = made->original.shape ? made->original.shape : made->model.shape;
     space_unlock_original(copy);
@@ -169,7 +175,7 @@ void geometry_free(Geometry *geometry) {
     if (!geometry)
         return;
     if (geometry->frame->projection)
-        GEOSGeom_destroy_r(geometry->space->geos, geometry->ground);
+        libgeos()->GEOSGeom_destroy_r(geometry->space->geos, geometry->ground);
     form_clear(geometry->space, &geometry->model);
     form_clear(geometry->space, &geometry->original);
     distance_outline_free(geometry->outline);
@@ -177,7 +183,7 @@ void geometry_free(Geometry *geometry) {
 }
 
 Geometry *geometry_point(Space *space, double x, double y) {
-    return geometry_new(space, space->frame, GEOSGeom_createPointFromXY_r(space_geos(space), x, y));
+    return geometry_new(space, space->frame, libgeos()->GEOSGeom_createPointFromXY_r(space_geos(space), x, y));
 }
 
 bool geometry_centre_on_ground(Space *space, const Geometry *geometry, Position *centre) {
@@ -188,53 +194,54 @@ static char *take_text(Space *space, char *written) {
     if (!written)
         space_fail_in_geos(space);
     char *text = g_strdup(written);
-    GEOSFree_r(space->geos, written);
+    libgeos()->GEOSFree_r(space->geos, written);
     return text;
 }
 
 char *geometry_wkt(Space *space, const Geometry *geometry) {
-    GEOSWKTWriter *writer = GEOSWKTWriter_create_r(space->geos);
-    GEOSWKTWriter_setTrim_r(space->geos, writer, true);
-    GEOSWKTWriter_setRoundingPrecision_r(space->geos, writer, ALL_DECIMALS);
-    GEOSWKTWriter_setOutputDimension_r(space->geos, writer, 2);
+    GEOSWKTWriter *writer = libgeos()->GEOSWKTWriter_create_r(space->geos);
+    libgeos()->GEOSWKTWriter_setTrim_r(space->geos, writer, true);
+    libgeos()->GEOSWKTWriter_setRoundingPrecision_r(space->geos, writer, ALL_DECIMALS);
+    libgeos()->GEOSWKTWriter_setOutputDimension_r(space->geos, writer, 2);
     space_lock_wkt();
-    char *text = take_text(space, GEOSWKTWriter_write_r(space->geos, writer, geometry->model.shape));
+    char *text = take_text(space, libgeos()->GEOSWKTWriter_write_r(space->geos, writer, geometry->model.shape));
     space_unlock_wkt();
-    GEOSWKTWriter_destroy_r(space->geos, writer);
+    libgeos()->GEOSWKTWriter_destroy_r(space->geos, writer);
     return text;
 }
 
 GBytes *geometry_wkb(Space *space, const Geometry *geometry) {
-    GEOSWKBWriter *writer = GEOSWKBWriter_create_r(space_geos(space));
-    GEOSWKBWriter_setOutputDimension_r(space->geos, writer, 2);
+    GEOSWKBWriter *writer = libgeos()->GEOSWKBWriter_create_r(space_geos(space));
+    libgeos()->GEOSWKBWriter_setOutputDimension_r(space->geos, writer, 2);
     size_t size = 0;
-    unsigned char *written = GEOSWKBWriter_write_r(space->geos, writer, geometry->model.shape, &size);
-    GEOSWKBWriter_destroy_r(space->geos, writer);
+    unsigned char *written = libgeos()->GEOSWKBWriter_write_r(space->geos, writer, geometry->model.shape, &size);
+    libgeos()->GEOSWKBWriter_destroy_r(space->geos, writer);
     if (!written) {
         space_fail_in_geos(space);
         return NULL;
     }
     GBytes *bytes = g_bytes_new(written, size);
-    GEOSFree_r(space->geos, written);
+    libgeos()->GEOSFree_r(space->geos, written);
     return bytes;
 }
 
 static GEOSGeometry *simplify(Space *space, const GEOSGeometry *shape, double coarseness) {
     Envelope box;
-    if (!GEOSGeom_getExtent_r(space->geos, shape, &box.min_x, &box.min_y, &box.max_x, &box.max_y))
+    if (!libgeos()->GEOSGeom_getExtent_r(space->geos, shape, &box.min_x, &box.min_y, &box.max_x, &box.max_y))
         return NULL;
-    return GEOSTopologyPreserveSimplify_r(space->geos, shape,
-                                          coarseness * MAX(box.max_x - box.min_x, box.max_y - box.min_y));
+    return libgeos()->GEOSTopologyPreserveSimplify_r(space->geos, shape,
+                                                     coarseness * MAX(box.max_x - box.min_x, box.max_y - box.min_y));
 }
 
 char *geometry_geojson(Space *space, Geometry *geometry, double coarseness) {
     /* The model's own longitudes and latitudes are in one piece across the antimeridian. */
     const GEOSGeometry *shape = space->frame->projection ? geometry->ground : geometry->model.shape;
     GEOSGeometry *simple = coarseness > 0 ? simplify(space, shape, coarseness) : NULL;
-    GEOSGeoJSONWriter *writer = GEOSGeoJSONWriter_create_r(space->geos);
-    char *text = take_text(space, GEOSGeoJSONWriter_writeGeometry_r(space->geos, writer, simple ? simple : shape, -1));
+    GEOSGeoJSONWriter *writer = libgeos()->GEOSGeoJSONWriter_create_r(space->geos);
+    char *text = take_text(
+        space, libgeos()->GEOSGeoJSONWriter_writeGeometry_r(space->geos, writer, simple ? simple : shape, -1));
     if (simple)
-        GEOSGeom_destroy_r(space->geos, simple);
-    GEOSGeoJSONWriter_destroy_r(space->geos, writer);
+        libgeos()->GEOSGeom_destroy_r(space->geos, simple);
+    libgeos()->GEOSGeoJSONWriter_destroy_r(space->geos, writer);
     return text;
 }

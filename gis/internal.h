@@ -3,11 +3,9 @@
 #ifndef GIS_INTERNAL_H
 #define GIS_INTERNAL_H
 
-#define GEOS_USE_ONLY_R_API
-#include <geos_c.h>
-
 #include "gis/box_tree.h"
 #include "gis/geometry.h"
+#include "gis/libgeos.h"
 #include "gis/plugin.h"
 
 enum { MOST_NESTING = 32 };

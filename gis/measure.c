@@ -15,7 +15,8 @@ static void add_length(void *sum, PathKind kind G_GNUC_UNUSED, const Position *p
 
 static bool measure_size(Space *space, Measure measure, const GEOSGeometry *ground, double *result) {
     if (space->frame->crs.is_local)
-        return (measure == MEASURE_AREA ? GEOSArea_r : GEOSLength_r)(space->geos, ground, result) ||
+        return (measure == MEASURE_AREA ? libgeos()->GEOSArea_r : libgeos()->GEOSLength_r)(space->geos, ground,
+                                                                                           result) ||
                space_fail_in_geos(space);
     *result = 0;
     shape_visit_paths(space, ground, measure == MEASURE_AREA ? add_area : add_length, result);
@@ -60,7 +61,7 @@ static bool measure_overlap(Space *space, Geometry *a, Geometry *b, double *resu
         return measure_size_once(space, MEASURE_AREA, a_holds_b ? b : a, result);
     GEOSGeometry *common = relation_common_ground(space, a, b);
     bool measured = common && measure_size(space, MEASURE_AREA, common, result);
-    GEOSGeom_destroy_r(space->geos, common);
+    libgeos()->GEOSGeom_destroy_r(space->geos, common);
     return measured;
 }
 

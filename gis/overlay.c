@@ -4,7 +4,7 @@
 static GEOSGeometry *overlay(GEOSContextHandle_t geos, Overlay how, const GEOSGeometry *a, const GEOSGeometry *b);
 
 static bool is_mixed(GEOSContextHandle_t geos, const GEOSGeometry *shape) {
-    return GEOSGeomTypeId_r(geos, shape) == GEOS_GEOMETRYCOLLECTION;
+    return libgeos()->GEOSGeomTypeId_r(geos, shape) == GEOS_GEOMETRYCOLLECTION;
 }
 
 /* It takes the parts, among which NULL is a failure. */
@@ -13,31 +13,31 @@ static GEOSGeometry *join(GEOSContextHandle_t geos, GEOSGeometry **parts, int co
     bool failed = false;
     for (int i = 0; i < count; i++) {
         failed |= !parts[i];
-        if (parts[i] && !GEOSisEmpty_r(geos, parts[i]))
+        if (parts[i] && !libgeos()->GEOSisEmpty_r(geos, parts[i]))
             parts[kept++] = parts[i];
         else
-            GEOSGeom_destroy_r(geos, parts[i]);
+            libgeos()->GEOSGeom_destroy_r(geos, parts[i]);
     }
-    GEOSGeometry *all = GEOSGeom_createCollection_r(geos, GEOS_GEOMETRYCOLLECTION, parts, kept);
-    GEOSGeometry *joined = failed ? NULL : GEOSUnaryUnion_r(geos, all);
-    GEOSGeom_destroy_r(geos, all);
+    GEOSGeometry *all = libgeos()->GEOSGeom_createCollection_r(geos, GEOS_GEOMETRYCOLLECTION, parts, kept);
+    GEOSGeometry *joined = failed ? NULL : libgeos()->GEOSUnaryUnion_r(geos, all);
+    libgeos()->GEOSGeom_destroy_r(geos, all);
     return joined;
 }
 
 static GEOSGeometry *overlay_parts(GEOSContextHandle_t geos, Overlay how, const GEOSGeometry *a,
                                    const GEOSGeometry *b) {
-    int count = GEOSGetNumGeometries_r(geos, a);
+    int count = libgeos()->GEOSGetNumGeometries_r(geos, a);
     g_autofree GEOSGeometry **parts = g_new(GEOSGeometry *, count);
     for (int i = 0; i < count; i++)
-        parts[i] = overlay(geos, how, GEOSGetGeometryN_r(geos, a, i), b);
+        parts[i] = overlay(geos, how, libgeos()->GEOSGetGeometryN_r(geos, a, i), b);
     return join(geos, parts, count);
 }
 
 static GEOSGeometry *subtract_parts(GEOSContextHandle_t geos, const GEOSGeometry *a, const GEOSGeometry *b) {
-    GEOSGeometry *left = GEOSGeom_clone_r(geos, a);
-    for (int i = 0; left && i < GEOSGetNumGeometries_r(geos, b); i++) {
-        GEOSGeometry *less = overlay(geos, OVERLAY_DIFFERENCE, left, GEOSGetGeometryN_r(geos, b, i));
-        GEOSGeom_destroy_r(geos, left);
+    GEOSGeometry *left = libgeos()->GEOSGeom_clone_r(geos, a);
+    for (int i = 0; left && i < libgeos()->GEOSGetNumGeometries_r(geos, b); i++) {
+        GEOSGeometry *less = overlay(geos, OVERLAY_DIFFERENCE, left, libgeos()->GEOSGetGeometryN_r(geos, b, i));
+        libgeos()->GEOSGeom_destroy_r(geos, left);
         left = less;
     }
     return left;
@@ -46,11 +46,12 @@ static GEOSGeometry *subtract_parts(GEOSContextHandle_t geos, const GEOSGeometry
 /* GEOS cuts no collection that mixes points, lines and polygons, so such a one goes part by part. */
 static GEOSGeometry *overlay(GEOSContextHandle_t geos, Overlay how, const GEOSGeometry *a, const GEOSGeometry *b) {
     if (!is_mixed(geos, a) && !is_mixed(geos, b))
-        return (how == OVERLAY_UNION        ? GEOSUnion_r
-                : how == OVERLAY_DIFFERENCE ? GEOSDifference_r
-                                            : GEOSIntersection_r)(geos, a, b);
+        return (how == OVERLAY_UNION        ? libgeos()->GEOSUnion_r
+                : how == OVERLAY_DIFFERENCE ? libgeos()->GEOSDifference_r
+                                            : libgeos()->GEOSIntersection_r)(geos, a, b);
     if (how == OVERLAY_UNION)
-        return join(geos, (GEOSGeometry *[]){GEOSGeom_clone_r(geos, a), GEOSGeom_clone_r(geos, b)}, 2);
+        return join(geos,
+                    (GEOSGeometry *[]){libgeos()->GEOSGeom_clone_r(geos, a), libgeos()->GEOSGeom_clone_r(geos, b)}, 2);
     if (is_mixed(geos, a))
         return overlay_parts(geos, how, a, b);
     return how == OVERLAY_DIFFERENCE ? subtract_parts(geos, a, b) : overlay_parts(geos, how, b, a);

@@ -12,7 +12,7 @@ static Geometry *keep(Space *space, const char *crs, int64_t srid, GEOSGeometry 
     }
     const GeoFrame *frame = frame_find(space, crs);
     if (!frame) {
-        GEOSGeom_destroy_r(space->geos, shape);
+        libgeos()->GEOSGeom_destroy_r(space->geos, shape);
         return NULL;
     }
     Geometry *geometry = geometry_new(space, frame, shape);
@@ -22,7 +22,7 @@ static Geometry *keep(Space *space, const char *crs, int64_t srid, GEOSGeometry 
 }
 
 Geometry *space_read_xy(Space *space, double x, double y, const char *crs) {
-    return keep(space, crs, 0, GEOSGeom_createPointFromXY_r(space_geos(space), x, y));
+    return keep(space, crs, 0, libgeos()->GEOSGeom_createPointFromXY_r(space_geos(space), x, y));
 }
 
 /* The text after its `SRID=4326;`, if it has one. */
@@ -107,10 +107,10 @@ Geometry *space_read_wkb(Space *space, const void *bytes, size_t size, const cha
                    MOST_NESTING);
         return NULL;
     }
-    GEOSWKBReader *reader = GEOSWKBReader_create_r(space_geos(space));
-    GEOSGeometry *shape = GEOSWKBReader_read_r(space->geos, reader, wkb.at, wkb.left);
-    GEOSWKBReader_destroy_r(space->geos, reader);
-    return keep(space, crs, shape && srid == 0 ? GEOSGetSRID_r(space->geos, shape) : (int32_t)srid, shape);
+    GEOSWKBReader *reader = libgeos()->GEOSWKBReader_create_r(space_geos(space));
+    GEOSGeometry *shape = libgeos()->GEOSWKBReader_read_r(space->geos, reader, wkb.at, wkb.left);
+    libgeos()->GEOSWKBReader_destroy_r(space->geos, reader);
+    return keep(space, crs, shape && srid == 0 ? libgeos()->GEOSGetSRID_r(space->geos, shape) : (int32_t)srid, shape);
 }
 
 /* Up to `most` bytes of a text in hexadecimal digits that is long enough for a geometry; otherwise NULL. */
@@ -164,7 +164,7 @@ bool space_text_is_empty(const char *text) {
 }
 
 Geometry *space_read_empty(Space *space) {
-    Geometry *geometry = geometry_computed(space, GEOSGeom_createEmptyPolygon_r(space_geos(space)));
+    Geometry *geometry = geometry_computed(space, libgeos()->GEOSGeom_createEmptyPolygon_r(space_geos(space)));
     g_ptr_array_add(space->geometries, geometry);
     return geometry;
 }

@@ -38,24 +38,24 @@ static bool envelope_covers(Envelope a, Envelope b) {
 /* These two give GEOS's answer: 0, 1, or 2 for a failure. */
 static char test_shapes(Space *space, Measure relation, const GEOSGeometry *a, const GEOSGeometry *b) {
     if (relation == MEASURE_CONTAINS)
-        return GEOSContains_r(space->geos, a, b);
-    return GEOSIntersects_r(space->geos, a, b);
+        return libgeos()->GEOSContains_r(space->geos, a, b);
+    return libgeos()->GEOSIntersects_r(space->geos, a, b);
 }
 
 static char test_forms(Space *space, Measure relation, GeometryForm *a, GeometryForm *b) {
     GEOSContextHandle_t geos = space->geos;
     if (!(relation == MEASURE_CONTAINS ? envelope_covers : envelopes_meet)(a->envelope, b->envelope))
         return 0;
-    int vertices = GEOSGetNumCoordinates_r(geos, a->shape);
-    if (relation == MEASURE_INTERSECTS && vertices < GEOSGetNumCoordinates_r(geos, b->shape))
+    int vertices = libgeos()->GEOSGetNumCoordinates_r(geos, a->shape);
+    if (relation == MEASURE_INTERSECTS && vertices < libgeos()->GEOSGetNumCoordinates_r(geos, b->shape))
         return test_forms(space, relation, b, a);
     if (!a->prepared && vertices >= VERTICES_WORTH_PREPARING)
-        a->prepared = GEOSPrepare_r(geos, a->shape);
+        a->prepared = libgeos()->GEOSPrepare_r(geos, a->shape);
     if (!a->prepared)
         return test_shapes(space, relation, a->shape, b->shape);
     if (relation == MEASURE_CONTAINS)
-        return GEOSPreparedContains_r(geos, a->prepared, b->shape);
-    return GEOSPreparedIntersects_r(geos, a->prepared, b->shape);
+        return libgeos()->GEOSPreparedContains_r(geos, a->prepared, b->shape);
+    return libgeos()->GEOSPreparedIntersects_r(geos, a->prepared, b->shape);
 }
 
 bool relation_holds(Space *space, Measure relation, Geometry *a, Geometry *b, bool *holds) {
@@ -67,7 +67,7 @@ bool relation_holds(Space *space, Measure relation, Geometry *a, Geometry *b, bo
         if (!made)
             return false;
         answer = test_shapes(space, relation, first, second);
-        GEOSGeom_destroy_r(space->geos, made);
+        libgeos()->GEOSGeom_destroy_r(space->geos, made);
     }
     *holds = answer == 1;
     return answer != 2 || space_fail_in_geos(space);
@@ -82,6 +82,6 @@ GEOSGeometry *relation_common_ground(Space *space, Geometry *a, Geometry *b) {
     if (!common || !pair.frame->projection)
         return common;
     GEOSGeometry *ground = frame_project_shape(space, pair.frame, true, common);
-    GEOSGeom_destroy_r(space->geos, common);
+    libgeos()->GEOSGeom_destroy_r(space->geos, common);
     return ground;
 }

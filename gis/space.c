@@ -34,7 +34,7 @@ void space_free(Space *space) {
     g_clear_pointer(&space->copies, g_hash_table_unref);
     g_clear_pointer(&space->layers, g_hash_table_unref);
     g_clear_pointer(&space->frames, g_hash_table_unref);
-    g_clear_pointer(&space->geos, GEOS_finish_r);
+    g_clear_pointer(&space->geos, libgeos()->GEOS_finish_r);
     g_free(space->geos_message);
     g_free(space->failure);
     g_free(space);

@@ -31,51 +31,52 @@ WkbType wkb_common_type(WkbType a, WkbType b) {
 static GBytes *write_shape(GEOSContextHandle_t geos, GEOSGeometry *shape) {
     if (!shape)
         return NULL;
-    GEOSWKBWriter *writer = GEOSWKBWriter_create_r(geos);
-    GEOSWKBWriter_setOutputDimension_r(geos, writer, 2);
-    GEOSWKBWriter_setByteOrder_r(geos, writer, GEOS_WKB_NDR);
+    GEOSWKBWriter *writer = libgeos()->GEOSWKBWriter_create_r(geos);
+    libgeos()->GEOSWKBWriter_setOutputDimension_r(geos, writer, 2);
+    libgeos()->GEOSWKBWriter_setByteOrder_r(geos, writer, GEOS_WKB_NDR);
     size_t size = 0;
-    unsigned char *written = GEOSWKBWriter_write_r(geos, writer, shape, &size);
+    unsigned char *written = libgeos()->GEOSWKBWriter_write_r(geos, writer, shape, &size);
     GBytes *bytes = written ? g_bytes_new(written, size) : NULL;
-    GEOSFree_r(geos, written);
-    GEOSWKBWriter_destroy_r(geos, writer);
-    GEOSGeom_destroy_r(geos, shape);
+    libgeos()->GEOSFree_r(geos, written);
+    libgeos()->GEOSWKBWriter_destroy_r(geos, writer);
+    libgeos()->GEOSGeom_destroy_r(geos, shape);
     return bytes;
 }
 
 GBytes *wkb_from_wkt(const char *wkt) {
-    GEOSContextHandle_t geos = GEOS_init_r();
-    GBytes *bytes = write_shape(geos, GEOSGeomFromWKT_r(geos, wkt));
-    GEOS_finish_r(geos);
+    GEOSContextHandle_t geos = libgeos()->GEOS_init_r();
+    GBytes *bytes = write_shape(geos, libgeos()->GEOSGeomFromWKT_r(geos, wkt));
+    libgeos()->GEOS_finish_r(geos);
     return bytes;
 }
 
 /* Copies of the single shapes that have this dimension. */
 static void gather(GEOSContextHandle_t geos, const GEOSGeometry *shape, int dimension, GPtrArray *found) {
-    if (GEOSGeomTypeId_r(geos, shape) >= GEOS_MULTIPOINT) {
-        for (int i = 0; i < GEOSGetNumGeometries_r(geos, shape); i++)
-            gather(geos, GEOSGetGeometryN_r(geos, shape, i), dimension, found);
-    } else if (GEOSGeom_getDimensions_r(geos, shape) == dimension && !GEOSisEmpty_r(geos, shape)) {
-        g_ptr_array_add(found, GEOSGeom_clone_r(geos, shape));
+    if (libgeos()->GEOSGeomTypeId_r(geos, shape) >= GEOS_MULTIPOINT) {
+        for (int i = 0; i < libgeos()->GEOSGetNumGeometries_r(geos, shape); i++)
+            gather(geos, libgeos()->GEOSGetGeometryN_r(geos, shape, i), dimension, found);
+    } else if (libgeos()->GEOSGeom_getDimensions_r(geos, shape) == dimension &&
+               !libgeos()->GEOSisEmpty_r(geos, shape)) {
+        g_ptr_array_add(found, libgeos()->GEOSGeom_clone_r(geos, shape));
     }
 }
 
 bool wkb_split(const void *bytes, size_t size, GBytes *parts[3]) {
-    GEOSContextHandle_t geos = GEOS_init_r();
-    GEOSGeometry *shape = GEOSGeomFromWKB_buf_r(geos, bytes, size);
+    GEOSContextHandle_t geos = libgeos()->GEOS_init_r();
+    GEOSGeometry *shape = libgeos()->GEOSGeomFromWKB_buf_r(geos, bytes, size);
     for (int dimension = 0; dimension < 3; dimension++) {
         g_autoptr(GPtrArray) found = g_ptr_array_new();
         if (shape)
             gather(geos, shape, dimension, found);
         GEOSGeometry *part = found->len == 1 ? found->pdata[0] : NULL;
         if (found->len > 1)
-            part = GEOSGeom_createCollection_r(geos, GEOS_MULTIPOINT + dimension, (GEOSGeometry **)found->pdata,
-                                               found->len);
+            part = libgeos()->GEOSGeom_createCollection_r(geos, GEOS_MULTIPOINT + dimension,
+                                                          (GEOSGeometry **)found->pdata, found->len);
         parts[dimension] = write_shape(geos, part);
     }
     if (shape)
-        GEOSGeom_destroy_r(geos, shape);
-    GEOS_finish_r(geos);
+        libgeos()->GEOSGeom_destroy_r(geos, shape);
+    libgeos()->GEOS_finish_r(geos);
     return shape != NULL;
 }
 

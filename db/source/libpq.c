@@ -6,24 +6,16 @@
 #include <string.h>
 
 #include "base/secrets.h"
+#include "base/symbols.h"
 
 #define LIBPQ_SYMBOL(name) {#name, offsetof(Libpq, name)},
 
 static bool load(Libpq *pq, char **why) {
-    static const struct {
-        const char *name;
-        size_t offset;
-    } symbols[] = {LIBPQ_FUNCTIONS(LIBPQ_SYMBOL)};
-    void *library = dlopen("libpq.so.5", RTLD_NOW);
-    for (size_t i = 0; i < G_N_ELEMENTS(symbols); i++) {
-        void *address = library ? dlsym(library, symbols[i].name) : NULL;
-        if (!address) {
-            *why = g_strdup_printf("cannot load PostgreSQL's client library: %s", dlerror());
-            return false;
-        }
-        memcpy((char *)pq + symbols[i].offset, (const void *)&address, sizeof address);
-    }
-    return true;
+    static const Symbol symbols[] = {LIBPQ_FUNCTIONS(LIBPQ_SYMBOL)};
+    if (symbols_load("libpq.so.5", symbols, G_N_ELEMENTS(symbols), pq))
+        return true;
+    *why = g_strdup_printf("cannot load PostgreSQL's client library: %s", dlerror());
+    return false;
 }
 
 static void drop_notice(void *context, const char *message) {

@@ -106,3 +106,8 @@ void descriptors_close(Store *store) {
     }
     pthread_mutex_unlock(&lock);
 }
+
+int64_t descriptors_file_size(const Store *store) {
+    struct stat file;
+    return fstat(store->probe, &file) == 0 ? file.st_size : 0;
+}

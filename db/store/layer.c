@@ -31,8 +31,8 @@ static void set_layer_crs(Store *store, int64_t srs) {
         " WHERE (SELECT srs_id FROM gpkg_geometry_columns WHERE table_name = 'objects') != ?",
         "UPDATE gpkg_geometry_columns SET srs_id = ? WHERE table_name = 'objects'",
         /* A GIS may have noted the extent, and works it out again when there is none. */
-        "UPDATE gpkg_contents SET srs_id = ?, min_x = NULL, min_y = NULL, max_x = NULL, max_y = NULL,"
-        " last_change = strftime('%Y-%m-%dT%H:%M:%fZ', 'now') WHERE table_name = 'objects'",
+        "UPDATE gpkg_contents SET srs_id = ?, min_x = NULL, min_y = NULL, max_x = NULL, max_y = NULL"
+        " WHERE table_name = 'objects'",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
         store_execute(store, steps[i], BIND(INTEGER(srs)));
@@ -58,6 +58,10 @@ static Bound wrap_geometry(GByteArray *blob, int64_t srs, const StoredObject *ob
 }
 
 void layer_add_objects(Store *store, const StoredModel *model) {
+    store_execute(store,
+                  "UPDATE gpkg_contents SET last_change = strftime('%Y-%m-%dT%H:%M:%fZ', 'now')"
+                  " WHERE table_name IN ('objects', 'summary')",
+                  NULL);
     int64_t srs = SRS_LOCAL;
     if (has_geometry(model)) {
         srs = register_crs(store, model->crs);

@@ -17,6 +17,14 @@ bool claims_is_held(const Store *store, int64_t run);
 bool descriptors_open(Store *store);
 /* Gives up the store's claims. Its database must be closed first. */
 void descriptors_close(Store *store);
+/* 0 for a temporary store. */
+int64_t descriptors_file_size(const Store *store);
+
+/* blank.c */
+/* Makes an empty database a store, unless another process has been quicker. It is a transaction of its own. */
+void blank_copy(Store *store);
+/* Adds the tables, indices and views that a new store has and this one lacks. */
+void blank_add_missing(Store *store);
 
 /* runs.c */
 /* The time reached never goes back. */

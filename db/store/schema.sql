@@ -1,13 +1,14 @@
--- The run store, schema 2, of which firings.sql and shapes.sql have the rest. Users rely on the views, `objects` and
+-- The run store, schema 3, of which firings.sql and shapes.sql have the rest. Users rely on the views, `objects` and
 -- `summary`. The situ_ tables may change, with a migration. In them a time is microseconds since 1970, and a list of numbers is text,
 -- parted by spaces.
--- TIME_TEXT(x) is written out by store.c.
+-- The build makes a blank store of these files, once time_text.sed has written out TIME_TEXT(x).
 
 -- The layers of its GeoPackage, which db/layers/core.sql has begun.
 
 INSERT INTO gpkg_contents (table_name, data_type, identifier, description, srs_id) VALUES
     ('objects', 'features', 'objects', 'The objects of the models that were run', 4326),
     ('summary', 'attributes', 'summary', 'Each resource of each run, weighted by time', NULL);
+UPDATE gpkg_contents SET last_change = '1970-01-01T00:00:00.000Z'; -- so that all builds are alike
 INSERT INTO gpkg_geometry_columns VALUES ('objects', 'geom', 'GEOMETRY', 4326, 0, 0);
 
 CREATE TABLE objects (
@@ -19,6 +20,7 @@ CREATE TABLE summary (
 CREATE INDEX situ_summary_run ON summary (run);
 
 CREATE TABLE situ_store (schema INTEGER NOT NULL);
+INSERT INTO situ_store VALUES (3);
 
 -- Descriptions of models. `id` is an index into the plan.
 
@@ -68,7 +70,8 @@ CREATE TABLE situ_log (
     run INTEGER, id INTEGER, time INTEGER, kind TEXT, process TEXT, text TEXT, PRIMARY KEY (run, id)) WITHOUT ROWID;
 
 -- `count` successive rows of one resource, from `time` on. With a `step` there are up to 64, that far apart. Without,
--- there are up to 32, and v32... say how long after `time` each comes. No chunk spans a snapshot.
+-- there are up to 32, and v32... say how long after `time` each comes. A chunk with a `step` and no v1 has up to
+-- 4096 rows, which all equal v0. No chunk spans a snapshot.
 -- Only heads are indexed, since each commit rewrites a page of the index for each resource that has filled one. A head's
 -- `followers` are the chunks with the next fids, which were written with it and go on with its rows.
 CREATE TABLE situ_chunks (
@@ -87,10 +90,11 @@ CREATE TABLE situ_slots (i INTEGER PRIMARY KEY);
 WITH RECURSIVE slots (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM slots WHERE i < 63)
 INSERT INTO situ_slots SELECT i FROM slots;
 
--- CROSS JOIN fixes the order of the joins, so that picking a run or a resource reads only its chunks.
+-- CROSS JOIN fixes the order of the joins, so that picking a run or a resource reads only its chunks. A row's place
+-- in its chunk is 64 * block + i.
 CREATE VIEW situ_rows AS
 SELECT runs.run, runs.model, resources.id, resources.path, resources.kind,
-    chunks.time + CASE WHEN step THEN i * step ELSE CAST(CASE i / 8
+    chunks.time + CASE WHEN step THEN (64 * block + i) * step ELSE CAST(CASE i / 8
         WHEN 0 THEN CASE i % 8 WHEN 0 THEN v32 WHEN 1 THEN v33 WHEN 2 THEN v34 WHEN 3 THEN v35
             WHEN 4 THEN v36 WHEN 5 THEN v37 WHEN 6 THEN v38 ELSE v39 END
         WHEN 1 THEN CASE i % 8 WHEN 0 THEN v40 WHEN 1 THEN v41 WHEN 2 THEN v42 WHEN 3 THEN v43
@@ -100,7 +104,7 @@ SELECT runs.run, runs.model, resources.id, resources.path, resources.kind,
         WHEN 3 THEN CASE i % 8 WHEN 0 THEN v56 WHEN 1 THEN v57 WHEN 2 THEN v58 WHEN 3 THEN v59
             WHEN 4 THEN v60 WHEN 5 THEN v61 WHEN 6 THEN v62 ELSE v63 END
         END AS INTEGER) END AS micros,
-    CASE i / 8
+    coalesce(CASE i / 8
         WHEN 0 THEN CASE i % 8 WHEN 0 THEN v0 WHEN 1 THEN v1 WHEN 2 THEN v2 WHEN 3 THEN v3
             WHEN 4 THEN v4 WHEN 5 THEN v5 WHEN 6 THEN v6 ELSE v7 END
         WHEN 1 THEN CASE i % 8 WHEN 0 THEN v8 WHEN 1 THEN v9 WHEN 2 THEN v10 WHEN 3 THEN v11
@@ -117,14 +121,15 @@ SELECT runs.run, runs.model, resources.id, resources.path, resources.kind,
             WHEN 4 THEN v52 WHEN 5 THEN v53 WHEN 6 THEN v54 ELSE v55 END
         WHEN 7 THEN CASE i % 8 WHEN 0 THEN v56 WHEN 1 THEN v57 WHEN 2 THEN v58 WHEN 3 THEN v59
             WHEN 4 THEN v60 WHEN 5 THEN v61 WHEN 6 THEN v62 ELSE v63 END
-        END AS number
+        END, v0) AS number
 FROM situ_runs AS runs
 CROSS JOIN situ_resources AS resources INDEXED BY situ_resources_path
     ON resources.model = runs.model AND resources.recorded
 CROSS JOIN (SELECT fid AS head, run, resource, followers FROM situ_chunks WHERE followers IS NOT NULL) AS heads
     ON heads.run = runs.run AND heads.resource = resources.id
 CROSS JOIN situ_chunks AS chunks ON chunks.fid BETWEEN head AND head + heads.followers
-CROSS JOIN situ_slots ON i < chunks.count;
+CROSS JOIN (SELECT i AS block FROM situ_slots) ON block < (chunks.count + 63) / 64
+CROSS JOIN situ_slots ON i < chunks.count - 64 * block;
 
 CREATE VIEW resources AS
 SELECT run, path AS resource, object, kind, unit, about

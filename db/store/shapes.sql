@@ -1,4 +1,4 @@
--- The shapes of schema 2, and the view that shows them. A row of a geometry holds its `key`.
+-- The shapes of runs, and the view that shows them. A row of a geometry holds its `key`.
 
 CREATE TABLE situ_shapes (run INTEGER NOT NULL, key REAL NOT NULL, wkt TEXT NOT NULL, PRIMARY KEY (run, key));
 

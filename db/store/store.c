@@ -1,80 +1,39 @@
 /* Opens a store: makes a new one, or checks that the file is one of ours. */
-#include <sys/stat.h>
-
 #include "db/store/extent.h"
 #include "db/store/parts.h"
 
-enum { SCHEMA = 2 };
+enum { SCHEMA = 3 }; /* as schema.sql has it */
 
-static const char geopackage_schema[] = {
-#include "embedded/db/layers/core.sql.inc"
-};
-static const char schema[] = {
-#include "embedded/db/store/schema.sql.inc"
-};
-static const char shapes_schema[] = {
-#include "embedded/db/store/shapes.sql.inc"
-};
-static const char firings_schema[] = {
-#include "embedded/db/store/firings.sql.inc"
-};
-
-/* time_format() in plain SQL. SQLite's calendar is sound for the years 1600 to 9999, so others are moved into that
- * range by whole cycles of 400 years. */
-#define MICROS "(\\1 % 1000000 + 1000000) % 1000000"
-#define SECONDS "(\\1 - " MICROS ") / 1000000"
-#define IN_CYCLE "(" SECONDS " % 12622780800 + 12622780800) % 12622780800"
-static const char time_text[] =
-    "CASE WHEN \\1 % 1000000 = 0 AND \\1 BETWEEN -11676096000000000 AND 253402300799000000"
-    " THEN strftime('%Y-%m-%dT%H:%M:%S', \\1 / 1000000, 'unixepoch')"
-    " ELSE printf('%04d', strftime('%Y', " IN_CYCLE ", 'unixepoch') + (" SECONDS " - " IN_CYCLE ") / 12622780800 * 400)"
-    " || strftime('-%m-%dT%H:%M:%S', " IN_CYCLE ", 'unixepoch') || rtrim(rtrim(printf('.%06d', " MICROS "), '0'), '.')"
-    " END";
-
-static void define(Store *store, const char *script) {
-    g_autoptr(GRegex) call = g_regex_new("TIME_TEXT\\((\\w+(\\([^()]*\\))?)\\)", G_REGEX_RAW, 0, NULL);
-    g_autofree char *sql = g_regex_replace(call, script, -1, 0, time_text, 0, NULL);
-    store_script(store, sql);
-}
-
-static void create_schema(Store *store) {
-    define(store, geopackage_schema);
-    define(store, schema);
-    define(store, shapes_schema);
-    define(store, firings_schema);
-    store_execute(store, "INSERT INTO situ_store VALUES (?)", BIND(INTEGER(SCHEMA)));
-}
-
-static void migrate_from_1(Store *store) {
-    store_script(store, "DROP VIEW results");
-    define(store, shapes_schema);
-    store_script(store, "CREATE TABLE situ_old_firings AS SELECT * FROM situ_firings; DROP TABLE situ_firings");
-    define(store, firings_schema);
-    store_script(store, "INSERT INTO situ_firings (run, time, process, rule, last, count)"
-                        " SELECT run, time, process, rule, last, count FROM situ_old_firings;"
-                        "DROP TABLE situ_old_firings; UPDATE situ_store SET schema = 2");
+/* What has changed is dropped, and comes back as it is today. */
+static void migrate_from(Store *store, int64_t schema) {
+    store_script(store, "DROP VIEW IF EXISTS situ_rows");
+    if (schema == 1)
+        store_script(store, "DROP VIEW IF EXISTS results;"
+                            "CREATE TABLE situ_old_firings AS SELECT * FROM situ_firings; DROP TABLE situ_firings");
+    blank_add_missing(store);
+    if (schema == 1)
+        store_script(store, "INSERT INTO situ_firings (run, time, process, rule, last, count)"
+                            " SELECT run, time, process, rule, last, count FROM situ_old_firings;"
+                            "DROP TABLE situ_old_firings");
+    store_execute(store, "UPDATE situ_store SET schema = ?", BIND(INTEGER(SCHEMA)));
 }
 
 /* A store that is only read stays as it is. */
 static bool migrate(Store *store) {
     store_begin(store);
-    if (store_integer(store, "SELECT schema FROM situ_store", NULL) == 1) /* another process may have been quicker */
-        migrate_from_1(store);
+    int64_t schema = store_integer(store, "SELECT schema FROM situ_store", NULL);
+    if (schema < SCHEMA) /* another process may have been quicker */
+        migrate_from(store, schema);
     return store_commit(store);
-}
-
-static off_t file_size(const Store *store) {
-    struct stat file;
-    return fstat(store->probe, &file) == 0 ? file.st_size : 0;
 }
 
 /* Whether it is an older one. */
 static bool check_schema(Store *store) {
     if (!store_integer(store, "SELECT count(*) FROM sqlite_master WHERE name = 'situ_store'", NULL))
-        store_fail(store, file_size(store) ? "is not a Situ store" : "is an empty file");
+        store_fail(store, descriptors_file_size(store) ? "is not a Situ store" : "is an empty file");
     /* SQLite takes a last page that was cut short for a whole one. */
     int64_t page_size = store_integer(store, "PRAGMA page_size", NULL);
-    if (page_size && file_size(store) % page_size)
+    if (page_size && descriptors_file_size(store) % page_size)
         store_fail_damaged(store);
     int64_t found = store_integer(store, "SELECT schema FROM situ_store", NULL);
     if (found > SCHEMA)
@@ -85,22 +44,25 @@ static bool check_schema(Store *store) {
     return found < SCHEMA;
 }
 
-static bool prepare_schema(Store *store) {
+/* A blank store holds nothing that a power cut could lose, and the first transaction in it syncs the whole file. */
+static bool create_if_empty(Store *store) {
     store_begin_reading(store);
     store_integer(store, "PRAGMA schema_version", NULL); /* rolls back a creation that was cut short */
-    bool is_new = store->access == STORE_CREATE && file_size(store) == 0;
-    bool is_old = !is_new && check_schema(store);
-    if (!store_commit(store))
+    bool is_empty = descriptors_file_size(store) == 0;
+    if (!store_commit(store) || !is_empty)
+        return !store->failed;
+    store_script(store, "PRAGMA synchronous = OFF");
+    blank_copy(store);
+    store_script(store, "PRAGMA synchronous = FULL");
+    return !store->failed;
+}
+
+static bool prepare_schema(Store *store) {
+    if (store->access == STORE_CREATE && !create_if_empty(store))
         return false;
-    if (!is_new)
-        return !is_old || store->access == STORE_READ || migrate(store);
-    store_script(store, "PRAGMA page_size = 8192");
-    store_begin(store);
-    if (file_size(store) == 0) /* another process may have been quicker */
-        create_schema(store);
-    else
-        check_schema(store);
-    return store_commit(store);
+    store_begin_reading(store);
+    bool is_old = check_schema(store);
+    return store_commit(store) && (!is_old || store->access == STORE_READ || migrate(store));
 }
 
 static bool open_database(Store *store) {
@@ -154,11 +116,9 @@ static Store *new_temporary_store(void) {
 
 Store *store_open_temporary(char **why) {
     Store *store = new_temporary_store();
-    if (store->failed)
-        return give_up(store, why);
-    store_begin(store);
-    create_schema(store);
-    return store_commit(store) ? store : give_up(store, why);
+    if (!store->failed)
+        blank_copy(store);
+    return store->failed ? give_up(store, why) : store;
 }
 
 bool store_is_temporary(const Store *store) { return store->is_temporary; }

@@ -38,19 +38,24 @@ static double random_value(GRand *random, uint32_t resource) {
     return resource == FIXTURE_LEVEL ? random_number(random) : g_rand_boolean(random);
 }
 
-/* Stretches of one step, of any size from a microsecond to centuries, with rows missing now and then. */
+/* Stretches of one step, of any size from a microsecond to centuries, with rows missing now and then. In some the
+ * values stand still, and one of those is longer than any chunk. */
 static void record_at_random(StoreFixture *f, GRand *random, GArray **written) {
     Recorder *recorder = recorder_new(f->store, store_fixture_add_run(f, f->store), &f->plan);
     Time now = f->plan.start;
     for (int stretch = 0; stretch < 40; stretch++) {
         Time step = (Time)pow(10, g_rand_double_range(random, 0, 10)) * (g_rand_boolean(random) ? 1 : 1000);
-        for (int left = g_rand_int_range(random, 1, 200); left; left--, now += step) {
+        bool is_level = stretch == 20 || g_rand_int_range(random, 0, 3) == 0;
+        double level = random_number(random);
+        for (int left = stretch == 20 ? 5000 : g_rand_int_range(random, 1, 200); left; left--, now += step) {
             Row rows[FIXTURE_RESOURCES];
             size_t count = 0;
             for (uint32_t resource = 0; resource < FIXTURE_RESOURCES; resource++) {
-                if (g_rand_int_range(random, 0, resource == FIXTURE_LEVEL ? 100 : 3) == 0)
+                if (stretch == 20 ? resource != FIXTURE_LEVEL
+                                  : g_rand_int_range(random, 0, resource == FIXTURE_LEVEL ? 100 : 3) == 0)
                     continue;
-                StoredSample sample = {now, random_value(random, resource)};
+                StoredSample sample = {now,
+                                       is_level && resource == FIXTURE_LEVEL ? level : random_value(random, resource)};
                 rows[count++] = (Row){resource, sample.value};
                 g_array_append_val(written[resource], sample);
             }
@@ -73,6 +78,19 @@ static void check_cursor(const Results *results, uint32_t resource, const GArray
                         samples[i].value == expected[first].value);
     assert_true(cursor_close(cursor));
     assert_int_equal(first, written->len);
+}
+
+static void check_covering_cursor(const Results *results, uint32_t resource, const GArray *written, guint wanted) {
+    const StoredSample *expected = &g_array_index(written, StoredSample, wanted), *samples = NULL;
+    Time before_next = expected[1].time - 1;
+    StoredSample found = {TIME_NONE, 0};
+    Cursor *cursor = cursor_new_covering(results, resource, before_next, 1);
+    for (size_t count = 0; (count = cursor_read(cursor, &samples)) && samples->time <= before_next;) {
+        assert_in_range(count, 1, 64);
+        for (size_t i = 0; i < count && samples[i].time <= before_next; i++)
+            found = samples[i];
+    }
+    assert_true(cursor_close(cursor) && found.time == expected->time && found.value == expected->value);
 }
 
 static void check_view(const StoreFixture *f, int64_t run, const Resource *resource, const GArray *written) {
@@ -115,9 +133,12 @@ static void random_rows_come_back(void **state) {
         for (uint32_t i = 0; i < FIXTURE_RESOURCES; i++) {
             check_cursor(&results, i, written[i], 0, 1000);
             check_cursor(&results, i, written[i], (guint)g_rand_int_range(random, 1, (gint32)written[i]->len), 1);
+            for (guint wanted = seed; wanted + 1 < written[i]->len; wanted += 397)
+                check_covering_cursor(&results, i, written[i], wanted);
             check_view(f, seed, &f->resources[i], written[i]);
             g_array_free(written[i], true);
         }
+        assert_string_equal(store_fixture_ask(f, f->path, "SELECT max(count) FROM situ_chunks"), "4096;");
         /* The summary that was kept as the rows came is the one that they give when read back. */
         const char *sql = "SELECT resource, count, first_time, quote(mean), min, max, last, last_text FROM summary";
         const char *kept = store_fixture_ask(f, f->path, sql);

@@ -8,6 +8,8 @@
 #include <string.h>
 #include <xlsxwriter.h>
 
+#include "base/symbols.h"
+
 #include "tables/workbook_check.h"
 
 /* The archive's comment, which a spreadsheet drops when it saves. */
@@ -35,18 +37,8 @@ struct Xlsx {
 };
 
 static bool load_library(Xlsx *book) {
-    static const struct {
-        const char *name;
-        size_t offset;
-    } symbols[] = {XLSX_FUNCTIONS(XLSX_SYMBOL)};
-    void *library = dlopen("libxlsxwriter.so." LXW_SOVERSION, RTLD_NOW | RTLD_LOCAL);
-    for (size_t i = 0; i < G_N_ELEMENTS(symbols); i++) {
-        void *address = library ? dlsym(library, symbols[i].name) : NULL;
-        if (!address)
-            return false;
-        memcpy((char *)book + symbols[i].offset, (const void *)&address, sizeof address);
-    }
-    return true;
+    static const Symbol symbols[] = {XLSX_FUNCTIONS(XLSX_SYMBOL)};
+    return symbols_load("libxlsxwriter.so." LXW_SOVERSION, symbols, G_N_ELEMENTS(symbols), book);
 }
 
 Xlsx *xlsx_new(const char *path, char **why) {
