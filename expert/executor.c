@@ -232,7 +232,8 @@ Outcome rule_executor_run(const RuleExecutor *rules, EngineStack *engines, Watch
                            .out = activation->out,
                            .traced = activation->traced,
                            .watchdog = watchdog,
-                           .question = activation->question};
+                           .question = activation->question,
+                           .direct = rules->direct};
     const RuleReport *report = attempt_for_outputs(rules, engines, &attempt);
     bool failed = report->cause->len || report->faults->len;
     if (report->outcome != OUTCOME_NEED)
@@ -253,5 +254,8 @@ bool rule_executor_init(RuleExecutor *rules, RuleSet *set, Wiring ports, Host *h
         set,
         ports,
         .host = host};
-    return rule_set_wire(set, &rules->wiring);
+    if (!rule_set_wire(set, &rules->wiring))
+        return false;
+    rules->direct = rule_set_compile(set, &rules->wiring);
+    return true;
 }

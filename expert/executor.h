@@ -10,8 +10,9 @@ typedef struct {
     RuleSet *set;
     Wiring wiring;
     Host *host;
-    bool gives_way;                  /* where it leaves an output unset, as an on-demand process does */
-    const Probe *const *side_inputs; /* by input, as in a Binding; or NULL */
+    const struct DirectRules *direct; /* or NULL */
+    bool gives_way;                   /* where it leaves an output unset, as an on-demand process does */
+    const Probe *const *side_inputs;  /* by input, as in a Binding; or NULL */
 } RuleExecutor;
 
 /* It owns nothing: the set, the ports and the host must outlive it. False after errors. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { WORK_LIGHT = 2, WORK_MAP = 10, WORK_QUERY = 100 };
+enum { MOST_QUOTED_CHARACTERS = 160 };
 
 static const HostFunction functions[FUNCTION_COUNT] = {
     {FUNCTION_VALUE, GIVES_ANY, "value", "f", 0, WORK_LIGHT, "(value \"FORMULA\")"},
@@ -156,6 +157,33 @@ void atom_append(GString *out, Atom atom) {
     }
 }
 
+HostAnswer host_answer_new(void) {
+    return (HostAnswer){g_array_new(false, false, sizeof(Atom)), 0, g_string_new(NULL), g_string_new(NULL)};
+}
+
+void host_answer_free(HostAnswer *answer) {
+    g_array_unref(answer->atoms);
+    g_string_free(answer->text, true);
+    g_string_free(answer->why, true);
+}
+
+bool host_call_fits(const HostCall *call) {
+    for (size_t i = 0; i < call->count; i++) {
+        char takes = host_function_takes(call->function, i);
+        if (!takes || (takes != TAKES_ANY && (takes == TAKES_NUMBER) != !call->arguments[i].text))
+            return false;
+    }
+    return call->count >= strlen(call->function->takes);
+}
+
+Outcome host_ask(Host *host, const HostCall *call, HostAnswer *answer) {
+    g_array_set_size(answer->atoms, 0);
+    answer->columns = 0;
+    g_string_truncate(answer->text, 0);
+    g_string_truncate(answer->why, 0);
+    return host->answer(host, call, answer);
+}
+
 Outcome host_give(HostAnswer *answer, Atom atom) {
     g_array_append_val(answer->atoms, atom);
     return OUTCOME_DONE;
@@ -180,4 +208,11 @@ void host_append_call(GString *out, const HostCall *call) {
             g_string_append(out, "\"\""); /* the root, whose path is empty */
     }
     g_strdelimit(out->str + first, "\n\t", ' ');
+}
+
+char *host_call_failure(const HostCall *call, const char *cause) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    host_append_call(text, call);
+    g_autofree char *start = g_utf8_make_valid(text->str, (gssize)MIN(text->len, MOST_QUOTED_CHARACTERS));
+    return g_strdup_printf("(%s%s): %s", start, text->len > MOST_QUOTED_CHARACTERS ? "..." : "", cause);
 }

@@ -123,9 +123,18 @@ struct Host {
     Outcome (*shape)(Host *self, const HostCall *call, HostAnswer *answer, double *key);
 };
 
+HostAnswer host_answer_new(void);
+void host_answer_free(HostAnswer *answer);
+/* Whether its arguments are of the number and the kinds that its function takes. */
+bool host_call_fits(const HostCall *call);
+/* Empties the answer, and has the host fill it. */
+Outcome host_ask(Host *host, const HostCall *call, HostAnswer *answer);
+
 Outcome host_give(HostAnswer *answer, Atom atom);
 Outcome host_refuse(HostAnswer *answer, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* The call without its brackets, as in `during "level > 5 m" 30d`. */
 void host_append_call(GString *out, const HostCall *call);
+/* The start of the call in its brackets, and then the cause. Free it with g_free(). */
+char *host_call_failure(const HostCall *call, const char *cause);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "expert/check/lint_bounds.h"
 #include "expert/check/syntax_hints.h"
+#include "expert/direct/direct.h"
 #include "expert/goals.h"
 #include "expert/order.h"
 #include "expert/turns.h"
@@ -15,7 +16,8 @@ enum { BELOW_ALL_SALIENCES = 30000 };
 
 struct EngineStack {
     const RuleSet *set;
-    GPtrArray *engines; /* attempts nest, so the busy ones come first */
+    /* Attempts nest, so each depth has its own. One of CLIPS is NULL until it is needed. */
+    GPtrArray *engines, *direct_engines;
     guint busy;
     Engine *questioned; /* holds the report of the last attempt with a question; or NULL */
 };
@@ -28,6 +30,7 @@ struct RuleSet {
     EngineStack *own;
     Effects *effects;
     Waits *waits;
+    int *saliences; /* as the rules declare them */
     Location *places;
     GHashTable *leading; /* from the names of outputs */
 };
@@ -47,9 +50,15 @@ static void read_file(RuleSet *set, Archive *archive, RuleFile file) {
         outline_add(set->outline, set->diagnostics, forms);
 }
 
+static void free_engine(gpointer engine) {
+    if (engine)
+        engine_free(engine);
+}
+
 static EngineStack *empty_stack(const RuleSet *set) {
     EngineStack *stack = g_new(EngineStack, 1);
-    *stack = (EngineStack){set, g_ptr_array_new_with_free_func((GDestroyNotify)engine_free), .busy = 0};
+    *stack = (EngineStack){set, g_ptr_array_new_with_free_func(free_engine),
+                           g_ptr_array_new_with_free_func((GDestroyNotify)direct_engine_free), .busy = 0};
     return stack;
 }
 
@@ -69,11 +78,13 @@ static bool is_within_limit(const RuleSet *set) {
 }
 
 static RuleSet *survey(RuleSet *set) {
+    set->saliences = ARENA_NEW(set->arena, int, set->outline->rules->len + 1);
     int *saliences = ARENA_NEW(set->arena, int, set->outline->rules->len + 1);
     set->effects = effects_new(set->arena, set->outline);
-    for (guint i = 0; i < set->outline->rules->len; i++)
-        saliences[i] = engine_salience(set->own->engines->pdata[0], i) -
-                       (effects_only_bounds(set->effects, i) ? BELOW_ALL_SALIENCES : 0);
+    for (guint i = 0; i < set->outline->rules->len; i++) {
+        set->saliences[i] = engine_salience(set->own->engines->pdata[0], i);
+        saliences[i] = set->saliences[i] - (effects_only_bounds(set->effects, i) ? BELOW_ALL_SALIENCES : 0);
+    }
     set->leading = arena_table(set->arena, g_str_hash, g_str_equal, g_free);
     set->places = ARENA_NEW(set->arena, Location, set->outline->rules->len + 1);
     for (guint i = 0; i < set->outline->rules->len; i++)
@@ -162,6 +173,10 @@ bool rule_set_wire(RuleSet *set, Wiring *wiring) {
     return diagnostics_error_count(set->diagnostics) == errors;
 }
 
+const DirectRules *rule_set_compile(RuleSet *set, const Wiring *wiring) {
+    return direct_compile(set->arena, wiring, set->saliences);
+}
+
 EngineStack *engine_stack_new(RuleSet *set) {
     EngineStack *stack = set->own;
     set->own = empty_stack(set);
@@ -170,6 +185,7 @@ EngineStack *engine_stack_new(RuleSet *set) {
 
 void engine_stack_free(EngineStack *stack) {
     g_ptr_array_unref(stack->engines);
+    g_ptr_array_unref(stack->direct_engines);
     g_clear_pointer(&stack->questioned, engine_free);
     g_free(stack);
 }
@@ -192,12 +208,29 @@ static const RuleReport *question(EngineStack *stack, const RuleAttempt *attempt
     return report;
 }
 
+static const RuleReport *attempt_directly(EngineStack *stack, guint depth, const RuleAttempt *attempt) {
+    while (stack->direct_engines->len <= depth)
+        g_ptr_array_add(stack->direct_engines, direct_engine_new());
+    return direct_attempt(stack->direct_engines->pdata[depth], attempt);
+}
+
+static const RuleReport *attempt_in_clips(EngineStack *stack, guint depth, const RuleAttempt *attempt) {
+    if (attempt->question)
+        return question(stack, attempt);
+    if (stack->engines->len <= depth)
+        g_ptr_array_set_size(stack->engines, (gint)depth + 1);
+    if (!stack->engines->pdata[depth])
+        stack->engines->pdata[depth] = load_again(stack->set);
+    return engine_attempt(stack->engines->pdata[depth], attempt);
+}
+
 const RuleReport *engine_stack_attempt(EngineStack *stack, RuleAttempt *attempt) {
-    if (stack->busy == stack->engines->len)
-        g_ptr_array_add(stack->engines, load_again(stack->set));
-    Engine *engine = stack->engines->pdata[stack->busy++];
+    guint depth = stack->busy++;
     attempt->in_place = stack->busy < MOST_NESTED;
-    const RuleReport *report = attempt->question ? question(stack, attempt) : engine_attempt(engine, attempt);
+    bool is_heard = attempt->traced || attempt->question;
+    const RuleReport *report = attempt->direct && !is_heard ? attempt_directly(stack, depth, attempt) : NULL;
+    if (!report)
+        report = attempt_in_clips(stack, depth, attempt);
     stack->busy--;
     return report;
 }

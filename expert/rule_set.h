@@ -27,7 +27,10 @@ const bool *rule_set_leading(RuleSet *set, const char *const *outputs);
  * errors. */
 bool rule_set_wire(RuleSet *set, Wiring *wiring);
 
-/* The CLIPS environments in which one run tries a rule set: one for each attempt that is under way. */
+/* For a RuleAttempt's `direct`. NULL if only CLIPS can run these rules. It lasts as long as the set. */
+const struct DirectRules *rule_set_compile(RuleSet *set, const Wiring *wiring);
+
+/* The engines in which one run tries a rule set: one for each attempt that is under way. */
 typedef struct EngineStack EngineStack;
 
 /* The first takes over the environment that the set was loaded into. Only one thread at a time may call this for a set,

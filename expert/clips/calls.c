@@ -2,9 +2,8 @@
 #include "expert/clips/inside.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { MOST_DESCRIBED_ATOMS = 100, MOST_QUOTED_CHARACTERS = 160 };
+enum { MOST_DESCRIBED_ATOMS = 100 };
 
 typedef struct {
     struct deftemplate *template;
@@ -41,20 +40,9 @@ static bool push_arguments(Engine *engine, const HostFunction *function) {
     return true;
 }
 
-static bool fits_signature(const HostCall *call) {
-    for (size_t i = 0; i < call->count; i++) {
-        char takes = host_function_takes(call->function, i);
-        if (!takes || (takes != TAKES_ANY && (takes == TAKES_NUMBER) != !call->arguments[i].text))
-            return false;
-    }
-    return call->count >= strlen(call->function->takes);
-}
-
 static void fail_call(Engine *engine, const HostCall *call, const char *cause, const char *detail) {
-    g_autoptr(GString) text = g_string_new(NULL);
-    host_append_call(text, call);
-    g_autofree char *start = g_utf8_make_valid(text->str, (gssize)MIN(text->len, MOST_QUOTED_CHARACTERS));
-    engine_fail(engine, "(%s%s): %s%s", start, text->len > MOST_QUOTED_CHARACTERS ? "..." : "", cause, detail);
+    g_autofree char *text = host_call_failure(call, cause);
+    engine_fail(engine, "%s%s", text, detail);
 }
 
 static void remark_call(Engine *engine, const HostCall *call) {
@@ -82,15 +70,11 @@ static uint32_t calling_rule(const Engine *engine) {
 
 static bool ask_host(Engine *engine, const HostCall *call) {
     HostAnswer *answer = &engine->answer;
-    if (!fits_signature(call)) {
+    if (!host_call_fits(call)) {
         fail_call(engine, call, "the arguments do not fit ", call->function->usage);
         return false;
     }
-    g_array_set_size(answer->atoms, 0);
-    answer->columns = 0;
-    g_string_truncate(answer->text, 0);
-    g_string_truncate(answer->why, 0);
-    Outcome outcome = engine->attempt->host->answer(engine->attempt->host, call, answer);
+    Outcome outcome = host_ask(engine->attempt->host, call, answer);
     if (outcome != OUTCOME_DONE)
         engine->report.rule = calling_rule(engine);
     if (outcome == OUTCOME_FAIL && answer->why->len)

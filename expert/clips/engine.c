@@ -224,10 +224,6 @@ static bool find_templates(Engine *engine, Diagnostics *diagnostics) {
     return true;
 }
 
-static void clear_remark(gpointer remark) { g_free(((RuleRemark *)remark)->text); }
-
-static void clear_fault(gpointer fault) { g_free(((Fault *)fault)->fact); }
-
 static Engine *allocate(const Outline *outline) {
     Engine *engine = g_new(Engine, 1);
     *engine = (Engine){
@@ -235,22 +231,14 @@ static Engine *allocate(const Outline *outline) {
         .outline = outline,
         .rule_indices = g_hash_table_new(NULL, NULL),
         .rules = g_array_set_size(g_array_new(false, true, sizeof(LoadedRule)), outline->rules->len),
-        .report = {.cause = g_string_new(NULL),
-                   .firings = g_array_new(false, false, sizeof(Firing)),
-                   .remarks = g_array_new(false, false, sizeof(RuleRemark)),
-                   .faults = g_array_new(false, false, sizeof(Fault)),
-                   .bounds = g_array_new(false, false, sizeof(RankedBound)),
-                   .rulings = g_array_new(false, false, sizeof(Ruling)),
-                   .printed = g_string_new(NULL)},
+        .report = report_new(),
         .errors = g_string_new(NULL),
         .stack_base = (uintptr_t)__builtin_frame_address(0),
         .arguments = g_array_new(false, false, sizeof(Atom)),
-        .answer = {g_array_new(false, false, sizeof(Atom)), 0, g_string_new(NULL), g_string_new(NULL)},
+        .answer = host_answer_new(),
         .kept = g_ptr_array_new(),
         .matching = NO_RULE,
     };
-    g_array_set_clear_func(engine->report.remarks, clear_remark);
-    g_array_set_clear_func(engine->report.faults, clear_fault);
     SetEnvironmentContext(engine->clips, engine);
     return engine;
 }
@@ -286,18 +274,10 @@ void engine_free(Engine *engine) {
     g_free(engine->templates);
     g_hash_table_unref(engine->rule_indices);
     g_array_unref(engine->rules);
-    g_string_free(engine->report.cause, true);
-    g_array_unref(engine->report.firings);
-    g_array_unref(engine->report.remarks);
-    g_array_unref(engine->report.faults);
-    g_array_unref(engine->report.bounds);
-    g_array_unref(engine->report.rulings);
-    g_string_free(engine->report.printed, true);
+    report_free(&engine->report);
     g_string_free(engine->errors, true);
     g_array_unref(engine->arguments);
-    g_array_unref(engine->answer.atoms);
-    g_string_free(engine->answer.text, true);
-    g_string_free(engine->answer.why, true);
+    host_answer_free(&engine->answer);
     g_ptr_array_unref(engine->kept);
     g_free(engine);
 }

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "expert/settling.h"
+
 struct field engine_field(Engine *engine, Atom atom) {
     switch (atom.kind) {
     case ATOM_FLOAT:
@@ -169,7 +171,7 @@ static bool take_fact(Engine *engine, uint32_t output, struct fact *fact, const 
 }
 
 /* One output, or the `span` elements of an array. It stops at the first fault other than a gap, and notes one gap. */
-static bool read_outputs(Engine *engine, uint32_t output, uint32_t span) {
+static bool read_outputs(Engine *engine, Settling *settling, uint32_t output, uint32_t span) {
     const Wiring *wiring = engine->attempt->wiring;
     const Port *ports = &wiring->outputs[output];
     uint32_t relation = wiring->output_relations[output];
@@ -187,8 +189,7 @@ static bool read_outputs(Engine *engine, uint32_t output, uint32_t span) {
     }
     bool is_whole = true;
     for (uint32_t i = 0; i < span; i++) {
-        BoundsResult result =
-            engine_settle_output(engine, output + i, firing_of(engine, many ? many[i] : only), is_whole);
+        BoundsResult result = settling_output(settling, output + i, firing_of(engine, many ? many[i] : only), is_whole);
         if (result == BOUNDS_CONFLICT)
             return false;
         is_whole &= result == BOUNDS_GIVE_VALUE;
@@ -196,30 +197,14 @@ static bool read_outputs(Engine *engine, uint32_t output, uint32_t span) {
     return is_whole;
 }
 
-static int compare_bounds_by_firing(const void *a, const void *b) {
-    return (int)((const RankedBound *)a)->firing - (int)((const RankedBound *)b)->firing;
-}
-
-static int compare_rulings_by_firing(const void *a, const void *b) {
-    return (int)((const Ruling *)a)->firing - (int)((const Ruling *)b)->firing;
-}
-
 void engine_read_outputs(Engine *engine) {
     const Wiring *wiring = engine->attempt->wiring;
-    RuleReport *report = &engine->report;
-    engine->next_bound = 0;
-    if (report->bounds->len > 1)
-        g_array_sort(report->bounds, bounds_compare);
+    Settling settling = settling_begin(engine->attempt, &engine->report);
     for (uint32_t first = 0, span = 0; first < wiring->output_count; first += span) {
         span = port_span(&wiring->outputs[first], wiring->output_count - first);
-        bool is_sound = read_outputs(engine, first, span);
+        bool is_sound = read_outputs(engine, &settling, first, span);
         for (uint32_t i = 0; !is_sound && i < span; i++)
             engine->attempt->out[first + i] = NAN;
     }
-    if (report->bounds->len > 1)
-        g_array_sort(report->bounds, compare_bounds_by_firing);
-    if (report->faults->len)
-        g_array_set_size(report->rulings, 0);
-    else if (report->rulings->len > 1)
-        g_array_sort(report->rulings, compare_rulings_by_firing);
+    settling_end(&settling);
 }

@@ -22,8 +22,6 @@ typedef intBool (*Evaluator)(void *, void *, DATA_OBJECT *);
 
 enum { WRAPPED_COUNT = 11 };
 
-#define NO_FIRING UINT32_MAX
-
 typedef struct {
     struct defrule *first; /* of its alternatives */
     struct defrule *turn;  /* likewise of the hidden rule that gives it its turn, or NULL */
@@ -61,13 +59,12 @@ struct Engine {
     long long next_fact; /* the index of the first that has not been held against it */
     GQueue pending;      /* rows that wait to be asserted */
     uint32_t matching;   /* the rule whose left side is making a call in its turn, or NO_RULE */
-    guint next_bound;    /* the first that has not been applied */
 };
 
 static inline Engine *engine_of(void *clips) { return ((struct environmentData *)clips)->context; }
 
 static inline uint32_t engine_rule_of(const Engine *engine, uint32_t firing) {
-    return firing == NO_FIRING ? NO_RULE : g_array_index(engine->report.firings, Firing, firing).rule;
+    return report_rule_of(&engine->report, firing);
 }
 
 /* Puts a function of ours in the place of one of CLIPS's, whose parser and checks of arguments stay. */
@@ -125,10 +122,6 @@ void engine_read_outputs(Engine *engine);
 
 /* bounding.c */
 void engine_define_bounds(Engine *engine);
-
-/* settling.c */
-/* Moves an output into its bounds, and notes its rulings or its fault. `author` is the firing that asserted it. */
-BoundsResult engine_settle_output(Engine *engine, uint32_t output, uint32_t author, bool notes_gap);
 
 /* calls.c */
 void engine_define_calls(Engine *engine);

@@ -1,8 +1,6 @@
 /* What an attempt comes to: its outcome and cause, the work that it has spent, and its remarks. */
 #include "expert/clips/inside.h"
 
-enum { WORK_BETWEEN_WATCHDOG_CALLS = 64 };
-
 bool engine_stopped(const Engine *engine) {
     return engine->report.outcome != OUTCOME_DONE || engine->errors->len ||
            EvaluationData(engine->clips)->HaltExecution;
@@ -29,10 +27,7 @@ void engine_fail(Engine *engine, const char *format, ...) {
 }
 
 void engine_spend(Engine *engine, uint64_t work) {
-    uint64_t rounds = engine->report.work / WORK_BETWEEN_WATCHDOG_CALLS;
-    engine->report.work += work;
-    if (engine->report.work / WORK_BETWEEN_WATCHDOG_CALLS != rounds && engine->attempt &&
-        watchdog_stops(engine->attempt->watchdog)) {
+    if (attempt_spend(engine->attempt, &engine->report, work)) {
         g_autofree char *cause = watchdog_cause(engine->attempt->watchdog);
         engine_fail(engine, "%s", cause);
     }

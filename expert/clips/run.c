@@ -151,21 +151,12 @@ static void after_firing(void *clips) {
 
 /* Forgets all that an earlier attempt, or the retraction of its facts, has left. */
 static void start_afresh(Engine *engine, EnginePhase phase) {
-    RuleReport *report = &engine->report;
     engine->phase = phase;
     engine->symbols_made = 0;
     memset(engine->calls_made, 0, sizeof engine->calls_made);
-    report->outcome = OUTCOME_DONE;
-    report->rule = NO_RULE;
-    report->work = 0;
-    GString *texts[] = {report->cause, report->printed, engine->errors};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        if (texts[i]->len)
-            g_string_truncate(texts[i], 0);
-    GArray *lists[] = {report->firings, report->remarks, report->faults, report->bounds, report->rulings};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        if (lists[i]->len)
-            g_array_set_size(lists[i], 0);
+    report_reset(&engine->report);
+    if (engine->errors->len)
+        g_string_truncate(engine->errors, 0);
     EvaluationData(engine->clips)->HaltExecution = FALSE;
     EvaluationData(engine->clips)->EvaluationError = FALSE;
 }
@@ -282,8 +273,7 @@ const RuleReport *engine_attempt(Engine *engine, const RuleAttempt *attempt) {
     else
         engine_read_outputs(engine);
     engine_assert_pending(engine);
-    while (engine->kept->len)
-        attempt->host->release(g_ptr_array_steal_index_fast(engine->kept, engine->kept->len - 1));
+    attempt_release(attempt, engine->kept);
     engine->attempt = NULL;
     return &engine->report;
 }
