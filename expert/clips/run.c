@@ -7,7 +7,7 @@
 
 /* Calls with deeply nested bodies reach this before ENGINE_MOST_DEPTH. */
 enum { MOST_STACK = 768 << 10 };
-enum { ITEMS_IN_A_STEP = 32 };
+enum { ITEMS_IN_A_STEP = 32, MOST_RESETS = 3 };
 /* CLIPS retracts the facts at priority 60 and evaluates the globals at 50. */
 enum { PRIORITY_AFTER_RETRACTING = 55 };
 
@@ -252,14 +252,23 @@ static void bound_after_halt(Engine *engine) {
         EnvRun(clips, -1);
 }
 
+/* Retracting the last attempt's facts may let a test run that a `not` had guarded. CLIPS breaks a reset off at such an
+ * error, which is no concern of this attempt. */
+static void reset(Engine *engine) {
+    engine_forget_duplicates(engine);
+    engine->phase = PHASE_CLEARING;
+    for (int tries = 0; tries < MOST_RESETS && engine->phase != PHASE_LIVE; tries++) {
+        start_afresh(engine, PHASE_CLEARING);
+        EnvReset(engine->clips);
+    }
+}
+
 const RuleReport *engine_attempt(Engine *engine, const RuleAttempt *attempt) {
     if (engine->order != attempt->wiring->order)
         follow_order(engine, attempt->wiring->order);
     engine->attempt = attempt;
     engine->stack_base = (uintptr_t)__builtin_frame_address(0);
-    start_afresh(engine, PHASE_CLEARING);
-    engine_forget_duplicates(engine);
-    EnvReset(engine->clips);
+    reset(engine);
     assert_inputs(engine);
     after_firing(engine->clips);
     if (!engine_stopped(engine))

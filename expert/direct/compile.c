@@ -132,6 +132,20 @@ static void compile_condition(Builder *builder, const Form *form, Condition *con
     }
 }
 
+/* CLIPS repeats the tests after a `not` when the fact comes, and a call may by then have another answer. That cannot
+ * matter unless the rule is still waiting for some other fact. */
+static bool may_repeat_call(const Builder *builder, uint32_t length) {
+    bool follows_not = false, is_repeated = false;
+    for (uint32_t i = 0; i < length; i++) {
+        const char *head = form_head(builder->line[i]);
+        if (g_str_equal(head, "test"))
+            is_repeated |= follows_not && has_turn_call(builder->compiler.outline, builder->line[i]);
+        else if (!(follows_not = g_str_equal(head, "not")) && is_repeated)
+            return true;
+    }
+    return false;
+}
+
 static void add_branch(Builder *builder, uint32_t length) {
     Compiler *compiler = &builder->compiler;
     const Form *rule = compiler->rule, *turn = g_hash_table_lookup(compiler->outline->turn_rules, rule);
@@ -156,7 +170,8 @@ static void add_branch(Builder *builder, uint32_t length) {
                      conditions, actions};
     g_array_append_val(builder->branches, branch);
     guint count = builder->branches->len - builder->first_of_rule;
-    compiler->is_refused |= awaits_turn || count > (turn ? 1 : MOST_BRANCHES_OF_A_RULE);
+    compiler->is_refused |=
+        awaits_turn || may_repeat_call(builder, length) || count > (turn ? 1 : MOST_BRANCHES_OF_A_RULE);
 }
 
 /* Adds a branch for each way through the `or`s that are left. `length` conditions have been gathered. */

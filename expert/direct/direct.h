@@ -1,9 +1,9 @@
 /* Runs, without CLIPS, the rule sets that need no search: no fact is retracted, none has more than one field, and each
  * pattern meets one fact at most. So a variable is one slot, and a rule is a line of conditions that it passes in turn.
  *
- * CLIPS is the reference. An attempt gives the report that CLIPS would give, having made the same calls in the same
- * order, or else it gives up. It does so at any error and wherever CLIPS would have to choose an order. The calls that
- * it has made by then are the first of those that CLIPS makes, as when an activation is begun again. */
+ * CLIPS is the reference. An attempt gives the report that CLIPS would give, or else it gives up. It does so at any
+ * error, and wherever CLIPS would have to choose an order. It makes the calls that CLIPS makes, in their order, though
+ * it does not always repeat one. So CLIPS can begin the attempt again, as it does when a call has had to wait. */
 #ifndef EXPERT_DIRECT_DIRECT_H
 #define EXPERT_DIRECT_DIRECT_H
 

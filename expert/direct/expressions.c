@@ -149,10 +149,12 @@ static Expression compile_bound(Compiler *compiler, const Form *call) {
     return indexed(compile_items(compiler, operation, call, 2, 3), output);
 }
 
+/* CLIPS may repeat a test, and a draw would then come out otherwise. */
 static Expression compile_host_call(Compiler *compiler, const Form *call, bool is_counted) {
     const HostFunction *function = host_function_named(form_head(call));
     if (!function || !compiler->may_call || function->gives == GIVES_FACTS ||
-        is_counted != (function->gives == GIVES_LIST) || call->count > MOST_CALL_ARGUMENTS)
+        is_counted != (function->gives == GIVES_LIST) || call->count > MOST_CALL_ARGUMENTS ||
+        (function->id == FUNCTION_RANDOM && !compiler->is_action))
         return compiler_refuse(compiler);
     return indexed(compile_items(compiler, DO_CALL, call, 1, call->count), function->id);
 }

@@ -26,7 +26,12 @@ static void advance(DirectEngine *engine, const Condition *condition) {
     engine->agenda[branch / 64] |= (uint64_t)(condition->kind >= CONDITION_TURN) << branch % 64;
 }
 
-/* Only a pattern that asks no more than whether there is such a fact may meet a second. */
+/* Whether it asks no more than if there is such a fact. CLIPS repeats a test after `exists` for each fact. */
+static bool may_meet_several(const Condition *pattern) {
+    bool is_tested = pattern[1].kind == CONDITION_TEST || pattern[1].kind == CONDITION_TURN;
+    return !pattern->join && (pattern->kind == CONDITION_NOT || (pattern->kind == CONDITION_EXISTS && !is_tested));
+}
+
 static void offer(DirectEngine *engine, const Condition *pattern, Datum field) {
     Datum *slot = &engine->slots[pattern->slot];
     bool is_second = slot->kind != DATUM_NONE;
@@ -38,7 +43,7 @@ static void offer(DirectEngine *engine, const Condition *pattern, Datum field) {
     }
     Progress *progress = &engine->progress[pattern->branch];
     if (is_second) {
-        if (pattern->kind == CONDITION_PATTERN || pattern->join)
+        if (!may_meet_several(pattern))
             direct_give_up(engine);
     } else if (pattern->kind != CONDITION_NOT) {
         if (progress->passed == pattern->index && !progress->is_blocked)

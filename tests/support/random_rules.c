@@ -10,6 +10,7 @@ typedef struct {
     GString *text;
     GPtrArray *numbers, *words; /* the variables in sight */
     int variables;
+    size_t rule_start;
     bool may_call, is_wild; /* a wild set mixes kinds, and has extreme numbers */
 } Writer;
 
@@ -22,7 +23,7 @@ static const char *pick_from(Writer *writer, const char *const *choices, size_t 
 #define PICK(writer, ...)                                                                                              \
     pick_from(writer, (const char *const[]){__VA_ARGS__}, G_N_ELEMENTS(((const char *const[]){__VA_ARGS__})))
 
-/* In a template, %N is a number, %W a word, %T a truth, %n and %w are literals, and %A is an action. */
+/* In a template, %N is a number, %W a word, %T a truth, %n and %w are literals, %d is a digit, and %A is an action. */
 static void put(Writer *writer, const char *template, int depth);
 
 static const char *number_literal(Writer *writer) {
@@ -49,7 +50,7 @@ static const char *number(Writer *writer, int depth) {
     if (depth >= DEEPEST || one_in(writer, 2))
         return leaf(writer, true);
     if (writer->may_call && one_in(writer, 2))
-        return PICK(writer, "(value \"q\")", "(during \"q > 1\" 3d)", "(random 1 %N)", "(length$ (within wells %N))",
+        return PICK(writer, "(value \"q%d\")", "(during \"q > 1\" 3d)", "(random 1 %N)", "(length$ (within wells %N))",
                     "(sql-value db \"query\" %N %W (now))", "(ask %N)");
     if (one_in(writer, writer->is_wild ? 2 : 6))
         return PICK(writer, "(/ %N %N)", "(/ %N %N %N)", "(div %N %N)", "(div %N %N %N)", "(mod %N %N)", "(** %N %N)",
@@ -76,13 +77,25 @@ static const char *truth(Writer *writer, int depth) {
                 "(eq %N %N)", "(neq %N %N)", "(+ %N 1)");
 }
 
-static const char *action(Writer *writer, int depth) {
+static const char *any_action(Writer *writer, int depth) {
     if (depth < 2 && one_in(writer, 8))
         return PICK(writer, "(if %T then %A else %A %A)", "(if %T then %A)", "(bind ?v %N) (assert (p ?v))",
                     "(if %T then (bind ?v %N)) (at-most y ?v)", "(conclude %N)");
     return PICK(writer, "(assert (y %N))", "(assert (z %W))", "(assert (w %N) (g))", "(assert (p %N))",
                 "(assert (p %n))", "(assert (q %W))", "(assert (q %w) (h))", "(assert (g))", "(assert (h))",
                 "(at-least y %N)", "(at-most y %N)");
+}
+
+/* A rule that made new numbers for its own patterns would never end. */
+static const char *action(Writer *writer, int depth) {
+    const char *rule = writer->text->str + writer->rule_start;
+    bool reads_y = strstr(rule, "(y ?x"), reads_p = reads_y || strstr(rule, "(p ?x") || strstr(rule, "(p ?late");
+    for (;;) {
+        const char *chosen = any_action(writer, depth);
+        bool makes_p = strstr(chosen, "(p %N") || strstr(chosen, "(p ?v") || strstr(chosen, "conclude");
+        if (!(reads_p && makes_p) && !(reads_y && strstr(chosen, "(y %N")))
+            return chosen;
+    }
 }
 
 static void put(Writer *writer, const char *template, int depth) {
@@ -97,6 +110,7 @@ static void put(Writer *writer, const char *template, int depth) {
             : *at == 'W' ? word(writer, depth)
             : *at == 'T' ? truth(writer, depth)
             : *at == 'A' ? action(writer, depth)
+            : *at == 'd' ? PICK(writer, "1", "2", "3", "4", "5", "6", "7")
             : *at == 'n' ? number_literal(writer)
                          : word_literal(writer),
             depth + 1);
@@ -151,6 +165,7 @@ static void put_choice(Writer *writer) {
 }
 
 static void put_rule(Writer *writer, int index) {
+    writer->rule_start = writer->text->len;
     g_ptr_array_set_size(writer->numbers, 0);
     g_ptr_array_set_size(writer->words, 0);
     g_string_append_printf(writer->text, "(defrule %s%d %s", PICK(writer, "r", "s"), index,
@@ -160,8 +175,8 @@ static void put_rule(Writer *writer, int index) {
         writer->may_call = false;
         if (calls_on_the_left && one_in(writer, 2))
             put(writer,
-                PICK(writer, "(test (> (value \"q\") %N)) ", "(test (or %T (moment \"q > 1\" 2d))) ",
-                     "(test (< %N (ask %N) (random 1 3))) ", "(p ?late&:(<= ?late (value \"q\"))&:%T) "),
+                PICK(writer, "(test (> (value \"q%d\") %N)) ", "(test (or %T (moment \"q > 1\" 2d))) ",
+                     "(test (< %N (ask %N) (area lake))) ", "(p ?late&:(<= ?late (value \"q%d\"))&:%T) "),
                 1);
         else if (!calls_on_the_left && one_in(writer, 7))
             put_choice(writer);
@@ -180,7 +195,7 @@ char *random_rules(GRand *random) {
     put(&writer,
         "(defglobal ?*limit* = %n)\n"
         "(deffunction clamp (?x ?most) (if (> ?x ?most) then ?most else ?x))\n"
-        "(deffunction ask \"about\" (?x) (+ (value \"r\") ?x))\n"
+        "(deffunction ask \"about\" (?x) (+ (value \"r\") (area (point ?x 0))))\n"
         "(deffunction conclude (?x) (bind ?x (* ?x 2)) (assert (p ?x)))\n"
         "(deffunction idle ())\n",
         0);

@@ -32,14 +32,17 @@ typedef struct {
     guint trial;
 } Oracle;
 
-/* The answer depends on the trial and on all that has been asked in it. */
+/* The answer depends on the trial and the call. A call that is repeated is noted once. */
 static Outcome answer(Host *host, const HostCall *call, HostAnswer *answer) {
     Oracle *oracle = (Oracle *)host;
-    host_append_call(oracle->asked, call);
+    g_autoptr(GString) text = g_string_new("(");
+    host_append_call(text, call);
     for (size_t i = 0; i < call->count; i++)
-        g_string_append_printf(oracle->asked, " %d%d", call->arguments[i].kind, call->arguments[i].literal);
-    g_string_append_printf(oracle->asked, " #%u;", call->ordinal);
-    guint chance = (g_str_hash(oracle->asked->str) + oracle->trial) * 2654435761U >> 16;
+        g_string_append_printf(text, " %d%d", call->arguments[i].kind, call->arguments[i].literal);
+    g_string_append_printf(text, " #%u)", call->function->id == FUNCTION_RANDOM ? call->ordinal : 0);
+    if (!strstr(oracle->asked->str, text->str))
+        g_string_append(oracle->asked, text->str);
+    guint chance = (g_str_hash(text->str) + oracle->trial) * 2654435761U >> 16;
     if (chance % 40 < 3)
         return chance % 40 == 0 ? OUTCOME_NEED : chance % 40 == 1 ? OUTCOME_FAIL : host_refuse(answer, "no");
     for (guint i = 0; call->function->gives == GIVES_LIST && i < chance % 3; i++)
@@ -49,9 +52,9 @@ static Outcome answer(Host *host, const HostCall *call, HostAnswer *answer) {
     if (call->function->gives == GIVES_FLAG)
         return host_give(answer, atom_flag(chance % 2));
     FunctionId id = call->function->id;
-    if (id == FUNCTION_SELF || id == FUNCTION_NOW || id == FUNCTION_VALUE_OF || chance % 31 == 0) {
-        const char *text = g_string_assign(answer->text, chance % 3 ? "wet" : "nil")->str;
-        return host_give(answer, chance % 2 ? atom_symbol(text) : atom_string(text));
+    if (call->function->gives == GIVES_OBJECT || id == FUNCTION_NOW || id == FUNCTION_VALUE_OF || chance % 31 == 0) {
+        const char *word = g_string_assign(answer->text, chance % 3 ? "wet" : "nil")->str;
+        return host_give(answer, chance % 2 ? atom_symbol(word) : atom_string(word));
     }
     return host_give(answer, id == FUNCTION_RANDOM ? (Atom){ATOM_INTEGER, .number = chance % 3, .integer = chance % 3}
                                                    : atom_float(chance % 7 / 2.0));

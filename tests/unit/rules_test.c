@@ -68,6 +68,14 @@ static void a_fact_may_have_the_name_of_a_refused_function(void **state G_GNUC_U
     assert_true(bench_y_at(bench, 3) == 12);
 }
 
+static void a_guarded_test_does_not_fail_the_next_attempt(void **state G_GNUC_UNUSED) {
+    g_autoptr(Bench) bench = bench_load("(defrule a (x 0) => (assert (dry) (y 0)))"
+                                        "(defrule b (declare (salience -1)) (x ?x) => (assert (flow ?x)))"
+                                        "(defrule c (flow ?q) (not (dry)) (test (> (/ 1 ?q) 0)) => (assert (y ?q)))");
+    assert_true(bench_y_at(bench, 0) == 0);
+    assert_true(bench_y_at(bench, 2) == 2);
+}
+
 static void shapes_that_break_clips_are_refused(void **state G_GNUC_UNUSED) {
     assert_refused("(defrule r (e ?x) (forall (a ?x ?y) (b ?y)) (forall (c ?x ?y) (d ?y)) =>)", "more than one group");
     assert_refused("(defrule r (exists (a ?x) (b ?x)) (not (and (c ?y) (d ?y))) =>)", "more than one group");
@@ -219,6 +227,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_reaches_outside_is_refused_at_its_line),
         cmocka_unit_test(a_fact_may_have_the_name_of_a_refused_function),
+        cmocka_unit_test(a_guarded_test_does_not_fail_the_next_attempt),
         cmocka_unit_test(shapes_that_break_clips_are_refused),
         cmocka_unit_test(deep_nesting_loads),
         cmocka_unit_test(errors_have_their_places),
