@@ -1,5 +1,6 @@
 #include "db/store/firings.h"
 
+#include "db/store/firing_offsets.h"
 #include "db/store/parts.h"
 
 enum {
@@ -19,18 +20,12 @@ static const char *text_at(sqlite3_stmt *row, int column) { return (const char *
 
 /* False if the row is damaged. */
 static bool read_times(sqlite3_stmt *row, const FiringChunk *chunk, Time times[FIRINGS_IN_A_CHUNK]) {
-    int64_t step = sqlite3_column_int64(row, COLUMN_STEP), width = sqlite3_column_int(row, COLUMN_WIDTH);
-    const char *digits = sqlite3_column_blob(row, COLUMN_OFFSETS);
-    if (chunk->count < 1 || chunk->count > FIRINGS_IN_A_CHUNK || width < 0 ||
-        sqlite3_column_bytes(row, COLUMN_OFFSETS) < width * chunk->count)
-        return false;
-    for (int64_t i = 0; i < chunk->count; i++) {
-        uint64_t offset = width ? 0 : (uint64_t)i;
-        for (int64_t place = 0; place < width; place++)
-            offset = 10 * offset + (uint64_t)(*digits++ - '0');
-        times[i] = (Time)((uint64_t)chunk->first + offset * (uint64_t)step);
-    }
-    return times[chunk->count - 1] == chunk->last;
+    const char *text = sqlite3_column_blob(row, COLUMN_OFFSETS);
+    FiringOffsets offsets = {sqlite3_column_int64(row, COLUMN_STEP), sqlite3_column_int(row, COLUMN_WIDTH),
+                             (size_t)sqlite3_column_bytes(row, COLUMN_OFFSETS)};
+    return chunk->count >= 1 && chunk->count <= FIRINGS_IN_A_CHUNK &&
+           firing_offsets_read(offsets, text, chunk->first, times, (size_t)chunk->count) &&
+           times[chunk->count - 1] == chunk->last;
 }
 
 #define SELECT_CHUNKS(details)                                                                                         \
@@ -67,6 +62,12 @@ static bool visit(Store *store, int64_t run, ChunkTaker needs_times, ChunkTaker 
 
 bool store_visit_firings(Store *store, int64_t run, ChunkTaker each, void *context) {
     return visit(store, run, NULL, each, context);
+}
+
+static bool needs_none(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const FiringChunk *chunk) { return false; }
+
+bool store_skim_firings(Store *store, int64_t run, ChunkTaker each, void *context) {
+    return visit(store, run, needs_none, each, context);
 }
 
 static int bin_of(Time time, Time start, Time end) {

@@ -20,5 +20,8 @@ typedef struct {
 /* By `first`. A chunk lasts for the call, and `each` gives false to stop. */
 bool store_visit_firings(Store *store, int64_t run, bool (*each)(void *context, const FiringChunk *chunk),
                          void *context);
+/* The same without their `times`. */
+bool store_skim_firings(Store *store, int64_t run, bool (*each)(void *context, const FiringChunk *chunk),
+                        void *context);
 
 #endif

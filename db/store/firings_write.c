@@ -2,10 +2,10 @@
  * leaves all texts to the writing. */
 #include <string.h>
 
-#include "db/store/firings.h"
+#include "db/store/firing_offsets.h"
 #include "db/store/parts.h"
 
-enum { MOST_DIGITS = 20 };
+enum { LEAST_RULE_ROOM = 256 };
 
 /* The firings of one rule that had the same effects. A rule's first tally has no effects, and each child one more. */
 typedef struct FiringTally FiringTally;
@@ -14,7 +14,7 @@ struct FiringTally {
     NoteKind kind;
     const char *text; /* the rule's name, or NULL for none; in a child, the port's */
     FiringTally *parent, *child, *sibling;
-    FiringTally *successor; /* the rule that fired after this one the last time, and is likely to again */
+
     Time *times;
     size_t count, room;
 };
@@ -22,22 +22,12 @@ struct FiringTally {
 struct Firings {
     const Plan *plan;
     Arena *arena;
-    GPtrArray *tallies; /* all, in the order in which they were made */
-    GHashTable *rules;  /* the set of the tallies with no parent */
-    FiringTally *last_rule;
+    GPtrArray *tallies;  /* all, in the order in which they were made */
+    FiringTally **rules; /* those with no parent, hashed into `rule_room` places, which is a power of two */
+    size_t rule_room;
     FiringTally **unsettled;
     size_t unsettled_count, unsettled_room, size;
 };
-
-static guint hash_rule(const void *key) {
-    const FiringTally *tally = key;
-    return g_direct_hash(tally->text) + tally->process * 2654435761U;
-}
-
-static gboolean same_rule(const void *a, const void *b) {
-    const FiringTally *left = a, *right = b;
-    return left->process == right->process && left->text == right->text;
-}
 
 static void free_times(void *tally) { g_free(((FiringTally *)tally)->times); }
 
@@ -46,13 +36,14 @@ Firings *firings_new(const Plan *plan) {
     *firings = (Firings){.plan = plan,
                          .arena = arena_new(),
                          .tallies = g_ptr_array_new_with_free_func(free_times),
-                         .rules = g_hash_table_new(hash_rule, same_rule)};
+                         .rules = g_new0(FiringTally *, LEAST_RULE_ROOM),
+                         .rule_room = LEAST_RULE_ROOM};
     return firings;
 }
 
 void firings_free(Firings *firings) {
     g_ptr_array_unref(firings->tallies);
-    g_hash_table_unref(firings->rules);
+    g_free(firings->rules);
     arena_free(firings->arena);
     g_free(firings->unsettled);
     g_free(firings);
@@ -66,37 +57,62 @@ static FiringTally *add_tally(Firings *firings, FiringTally tally) {
     return added;
 }
 
-static FiringTally *find_rule(Firings *firings, uint32_t process, const char *rule) {
-    FiringTally *last = firings->last_rule, *found = last ? last->successor : NULL;
-    if (found && found->process == process && found->text == rule)
-        return found;
-    FiringTally fresh = {process, NOTE_FIRED, .text = rule};
-    if (!(found = g_hash_table_lookup(firings->rules, &fresh)))
-        g_hash_table_add(firings->rules, found = add_tally(firings, fresh));
-    if (last)
-        last->successor = found;
-    return found;
+/* Where the rule's tally is, or belongs. A GHashTable would cost more than all the rest of a firing. */
+static inline FiringTally **place_of_rule(const Firings *firings, uint32_t process, const char *rule) {
+    const uint64_t mixer = UINT64_C(0x9E3779B97F4A7C15);
+    for (size_t i = ((uintptr_t)rule + process * mixer) * mixer >> 32;; i++) {
+        FiringTally **place = &firings->rules[i & (firings->rule_room - 1)];
+        if (!*place || ((*place)->text == rule && (*place)->process == process))
+            return place;
+    }
 }
 
-static FiringTally *find_child(Firings *firings, FiringTally *parent, NoteKind kind, const char *port) {
-    for (FiringTally *child = parent->child; child; child = child->sibling)
-        if (child->kind == kind && child->text == port)
-            return child;
+static void spread_rules(Firings *firings) {
+    g_free(firings->rules);
+    firings->rule_room *= 4;
+    firings->rules = g_new0(FiringTally *, firings->rule_room);
+    for (guint i = 0; i < firings->tallies->len; i++) {
+        FiringTally *tally = firings->tallies->pdata[i];
+        if (!tally->parent)
+            *place_of_rule(firings, tally->process, tally->text) = tally;
+    }
+}
+
+static __attribute__((noinline)) void add_firing_slowly(Firings *firings, uint32_t process, const char *rule) {
+    if (firings->unsettled_count == firings->unsettled_room) {
+        firings->unsettled_room = 2 * firings->unsettled_room + 16;
+        firings->unsettled = g_renew(FiringTally *, firings->unsettled, firings->unsettled_room);
+    }
+    if (firings->tallies->len > firings->rule_room / 4)
+        spread_rules(firings);
+    FiringTally **place = place_of_rule(firings, process, rule);
+    if (!*place)
+        *place = add_tally(firings, (FiringTally){process, NOTE_FIRED, .text = rule});
+    firings->unsettled[firings->unsettled_count++] = *place;
+}
+
+static __attribute__((noinline)) void add_child(Firings *firings, FiringTally **last, NoteKind kind, const char *port) {
+    FiringTally *parent = *last;
     firings->size += sizeof *parent;
-    parent->child = add_tally(firings, (FiringTally){parent->process, kind, port, parent, .sibling = parent->child});
-    return parent->child;
+    *last = parent->child =
+        add_tally(firings, (FiringTally){parent->process, kind, port, parent, .sibling = parent->child});
 }
 
 void firings_add(Firings *firings, uint32_t process, NoteKind kind, const char *text) {
     if (kind == NOTE_FIRED || kind == NOTE_NONE_FIRED) {
-        if (firings->unsettled_count == firings->unsettled_room) {
-            firings->unsettled_room = 2 * firings->unsettled_room + 16;
-            firings->unsettled = g_renew(FiringTally *, firings->unsettled, firings->unsettled_room);
-        }
-        firings->unsettled[firings->unsettled_count++] = firings->last_rule = find_rule(firings, process, text);
+        FiringTally *tally = *place_of_rule(firings, process, text);
+        if (tally && firings->unsettled_count < firings->unsettled_room)
+            firings->unsettled[firings->unsettled_count++] = tally;
+        else
+            add_firing_slowly(firings, process, text);
     } else if ((kind == NOTE_SET || kind == NOTE_HELD || kind == NOTE_OVERRULED) && firings->unsettled_count) {
-        FiringTally **last = &firings->unsettled[firings->unsettled_count - 1];
-        *last = find_child(firings, *last, kind, text);
+        FiringTally **last = &firings->unsettled[firings->unsettled_count - 1], *child = (*last)->child;
+        while (child && (child->kind != kind || child->text != text))
+            child = child->sibling;
+        if (child)
+            *last = child;
+        else
+            add_child(firings, last, kind, text);
     }
 }
 
@@ -140,33 +156,6 @@ static const char *spell_effects(const Plan *plan, const FiringTally *tally, GSt
     return tally->text;
 }
 
-/* The greatest common divisor of the gaps. */
-static Time find_step(const Time *times, size_t count) {
-    Time step = 0;
-    for (size_t i = 1; i < count; i++)
-        for (Time rest = times[i] - times[i - 1]; rest && rest != step;) {
-            Time remainder = step ? rest % step : rest;
-            rest = remainder ? step : 0;
-            step = remainder ? remainder : step;
-        }
-    return step;
-}
-
-/* Gives the width of each, which is 0 if they need not be written. */
-static size_t spell_offsets(const Time *times, size_t count, Time step, char *digits) {
-    size_t regular = 1, width = 0;
-    while (regular < count && times[regular] - times[regular - 1] == step)
-        regular++;
-    for (Time most = regular < count ? (times[count - 1] - times[0]) / step : 0; most; most /= 10)
-        width++;
-    for (size_t i = 0; width && i < count; i++) {
-        uint64_t offset = (uint64_t)(times[i] - times[0]) / (uint64_t)step;
-        for (size_t place = width; place-- > 0; offset /= 10)
-            digits[i * width + place] = (char)('0' + offset % 10);
-    }
-    return width;
-}
-
 /* The firings from `apart` on get rows of their own. */
 static size_t measure_chunk(const Time *times, size_t left, Time apart) {
     size_t count = MIN(left, FIRINGS_IN_A_CHUNK);
@@ -177,26 +166,25 @@ static size_t measure_chunk(const Time *times, size_t left, Time apart) {
 
 void firings_write(Firings *firings, Store *store, int64_t run, Time reached) {
     g_autoptr(GString) effect = g_string_new(NULL), rulings = g_string_new(NULL);
-    char digits[FIRINGS_IN_A_CHUNK * MOST_DIGITS];
+    char text[FIRING_OFFSETS_SIZE];
     for (guint i = 0; i < firings->tallies->len; i++) {
         const FiringTally *tally = firings->tallies->pdata[i];
         const char *rule = tally->count ? spell_effects(firings->plan, tally, effect, rulings) : NULL;
         for (size_t done = 0, count = 0; done < tally->count; done += count) {
             const Time *times = tally->times + done;
             count = measure_chunk(times, tally->count - done, reached);
-            Time step = find_step(times, count);
-            size_t width = spell_offsets(times, count, step, digits);
+            FiringOffsets offsets = firing_offsets_spell(times, count, text);
             store_execute(store, "INSERT INTO situ_firings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                           BIND(INTEGER(run), INTEGER(times[0]), TEXT(firings->plan->processes[tally->process].path),
                                TEXT(rule), INTEGER(times[count - 1]), INTEGER(count),
                                TEXT(effect->len ? effect->str : NULL), TEXT(rulings->len ? rulings->str : NULL),
-                               INTEGER(step), INTEGER(width), BLOB(digits, count * width)));
+                               INTEGER(offsets.step), INTEGER(offsets.width), BLOB(text, offsets.length)));
         }
     }
     g_ptr_array_set_size(firings->tallies, 0);
-    g_hash_table_remove_all(firings->rules);
+    memset(firings->rules, 0, firings->rule_room * sizeof(FiringTally *));
     arena_clear(firings->arena);
-    firings->last_rule = NULL;
+
     firings->unsettled_count = firings->size = 0;
 }
 

@@ -39,16 +39,19 @@ void notes_free(Notes *notes) {
 
 size_t notes_size(const Notes *notes) { return notes->size + firings_size(notes->firings); }
 
+static __attribute__((noinline)) void add_printed(Notes *notes, uint32_t process, const char *text) {
+    size_t length = strlen(text);
+    LogEntry entry = {LOG_PRINTED, TIME_NONE, notes->plan->processes[process].path,
+                      arena_text(notes->arena, text, length)};
+    g_array_append_val(notes->printed, entry);
+    notes->size += sizeof entry + length;
+}
+
 void notes_add(Notes *notes, uint32_t process, NoteKind kind, const char *text) {
-    if (kind != NOTE_PRINTED) {
+    if (kind == NOTE_PRINTED)
+        add_printed(notes, process, text);
+    else
         firings_add(notes->firings, process, kind, text);
-    } else {
-        size_t length = strlen(text);
-        LogEntry entry = {LOG_PRINTED, TIME_NONE, notes->plan->processes[process].path,
-                          arena_text(notes->arena, text, length)};
-        g_array_append_val(notes->printed, entry);
-        notes->size += sizeof entry + length;
-    }
 }
 
 void notes_settle_failure(Notes *notes, Time now) { firings_settle(notes->firings, now); }

@@ -27,19 +27,24 @@ static void expect_times(const StoreFixture *f, int64_t run, const Time *times, 
     assert_string_equal(store_fixture_ask(f, f->path, query), expected->str);
 }
 
+/* They are even, repeated, far apart, close together, or just too far apart for some rows to be bits. */
+static int draw_gap(GRand *random, int kind) {
+    static const int least[] = {3, 0, 2, 1, 1}, most[] = {3, 3, 180, 3, 15};
+    return g_rand_int_range(random, least[kind], most[kind] + 1);
+}
+
 static void times_are_exact(void **state) {
     enum { COUNT = 2 * FIRINGS_IN_A_CHUNK + 7 };
     static const Time units[] = {1, 6, TIME_SECOND, 35 * TIME_SECOND};
     StoreFixture *f = *state;
     g_autoptr(GRand) random = g_rand_new_with_seed(19);
-    for (int trial = 0; trial < 12; trial++) {
+    for (int trial = 0; trial < 20; trial++) {
         Time times[COUNT], now = 0;
         StoredRun branch = store_fixture_describe(f, f->store);
         branch.parent = store_fixture_add_run(f, f->store);
         Recorder *recorder = recorder_new(f->store, branch.parent, &f->plan);
         for (size_t i = 0; i < COUNT; i++) {
-            int gap = trial < 4 ? 3 : trial < 8 ? g_rand_int_range(random, 0, 4) : 2 * g_rand_int_range(random, 2, 90);
-            times[i] = now += gap * units[trial % 4];
+            times[i] = now += draw_gap(random, trial / 4) * units[trial % 4];
             recorder_note(recorder, 0, NOTE_FIRED, f->rules[0]);
             recorder_settled(recorder, now, NULL, 0);
         }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/excerpt.h"
+#include "db/store/firings.h"
 #include "db/store/scores.h"
 #include "db/store/steering.h"
 
@@ -34,7 +35,8 @@ static GHashTable *find_rule_sets(const Plan *plan, GPtrArray *sets) {
             RuleSet *set = g_hash_table_lookup(by_origin, key);
             if (!set) {
                 set = g_new(RuleSet, 1);
-                *set = (RuleSet){step->origin, step->executor, g_hash_table_new(g_str_hash, g_str_equal)};
+                *set = (RuleSet){step->origin, step->executor,
+                                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
                 g_hash_table_insert(by_origin, (void *)key, set);
                 g_ptr_array_add(sets, set);
             }
@@ -70,18 +72,18 @@ static void append_idle_rules(GString *out, const RuleSet *set, const char *fail
         g_string_append_c(out, '\n');
 }
 
+static bool mark_fired(void *by_process, const FiringChunk *chunk) {
+    const GPtrArray *own = chunk->rule ? g_hash_table_lookup(by_process, chunk->process) : NULL;
+    for (guint i = 0; own && i < own->len; i++)
+        g_hash_table_add(((RuleSet *)own->pdata[i])->fired, g_strdup(chunk->rule));
+    return true;
+}
+
 static void append_rules(GString *out, const Replay *replay) {
     g_autoptr(GPtrArray) sets = g_ptr_array_new_with_free_func(free_rule_set);
     g_autoptr(GHashTable) by_process = find_rule_sets(replay->whole, sets);
-    const RuleFirings *rules;
-    size_t count;
-    if (sets->len == 0 || !store_read_firings(replay->store, replay->stored.number, replay->arena, &rules, &count))
+    if (sets->len == 0 || !store_skim_firings(replay->store, replay->stored.number, mark_fired, by_process))
         return;
-    for (size_t i = 0; i < count; i++) {
-        GPtrArray *own = rules[i].count ? g_hash_table_lookup(by_process, rules[i].process) : NULL;
-        for (guint k = 0; own && k < own->len; k++)
-            g_hash_table_add(((RuleSet *)own->pdata[k])->fired, (void *)rules[i].rule);
-    }
     for (guint i = 0; i < sets->len; i++)
         append_idle_rules(out, sets->pdata[i], replay->stored.message);
 }
