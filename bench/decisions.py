@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Hold decision tables to their costs: 1,000 rows of six inputs are checked in a second, and a table costs at most two formulas.
+"""Hold decision tables to their costs: 1,000 rows of six inputs are checked in a second, and a table costs little more than a formula.
 
 usage: decisions.py SITU
 
@@ -14,7 +14,7 @@ from measuring import spend
 
 ROWS, INPUTS, PONDS = 1000, 6, 100
 CHECK_SECONDS = 1
-TIMES_A_FORMULA = 2  # the store also keeps the time of each firing
+TIMES_A_FORMULA = 1.2  # the store also keeps the time of each firing
 Box = list[tuple[int, int]]
 WHOLE: Box = [(0, 1000)] * INPUTS
 FORMULA = '"if(level < 2 m, 0, if(level < 5 m, 0.5 * inflow, inflow + 2 m3/s))"'

@@ -5,7 +5,7 @@
 #include "db/store/firing_offsets.h"
 #include "db/store/parts.h"
 
-enum { LEAST_RULE_ROOM = 256 };
+enum { LEAST_ROOM = 256 };
 
 /* The firings of one rule that had the same effects. A rule's first tally has no effects, and each child one more. */
 typedef struct FiringTally FiringTally;
@@ -19,13 +19,19 @@ struct FiringTally {
     size_t count, room;
 };
 
+typedef struct {
+    const char *text;
+    uint32_t process;
+    NoteKind kind;
+} HeldNote;
+
 struct Firings {
     const Plan *plan;
     Arena *arena;
     GPtrArray *tallies;  /* all, in the order in which they were made */
     FiringTally **rules; /* those with no parent, hashed into `rule_room` places, which is a power of two */
     size_t rule_room;
-    FiringTally **unsettled;
+    HeldNote *unsettled; /* those of the present instant */
     size_t unsettled_count, unsettled_room, size;
 };
 
@@ -36,8 +42,10 @@ Firings *firings_new(const Plan *plan) {
     *firings = (Firings){.plan = plan,
                          .arena = arena_new(),
                          .tallies = g_ptr_array_new_with_free_func(free_times),
-                         .rules = g_new0(FiringTally *, LEAST_RULE_ROOM),
-                         .rule_room = LEAST_RULE_ROOM};
+                         .rules = g_new0(FiringTally *, LEAST_ROOM),
+                         .rule_room = LEAST_ROOM,
+                         .unsettled = g_new(HeldNote, LEAST_ROOM),
+                         .unsettled_room = LEAST_ROOM};
     return firings;
 }
 
@@ -78,54 +86,49 @@ static void spread_rules(Firings *firings) {
     }
 }
 
-static __attribute__((noinline)) void add_firing_slowly(Firings *firings, uint32_t process, const char *rule) {
-    if (firings->unsettled_count == firings->unsettled_room) {
-        firings->unsettled_room = 2 * firings->unsettled_room + 16;
-        firings->unsettled = g_renew(FiringTally *, firings->unsettled, firings->unsettled_room);
-    }
+static FiringTally *find_rule(Firings *firings, const HeldNote *note) {
+    FiringTally *found = *place_of_rule(firings, note->process, note->text);
+    if (found)
+        return found;
     if (firings->tallies->len > firings->rule_room / 4)
         spread_rules(firings);
-    FiringTally **place = place_of_rule(firings, process, rule);
-    if (!*place)
-        *place = add_tally(firings, (FiringTally){process, NOTE_FIRED, .text = rule});
-    firings->unsettled[firings->unsettled_count++] = *place;
+    found = add_tally(firings, (FiringTally){note->process, NOTE_FIRED, .text = note->text});
+    return *place_of_rule(firings, note->process, note->text) = found;
 }
 
-static __attribute__((noinline)) void add_child(Firings *firings, FiringTally **last, NoteKind kind, const char *port) {
-    FiringTally *parent = *last;
+static FiringTally *find_child(Firings *firings, FiringTally *parent, const HeldNote *note) {
+    for (FiringTally *child = parent->child; child; child = child->sibling)
+        if (child->kind == note->kind && child->text == note->text)
+            return child;
     firings->size += sizeof *parent;
-    *last = parent->child =
-        add_tally(firings, (FiringTally){parent->process, kind, port, parent, .sibling = parent->child});
+    parent->child =
+        add_tally(firings, (FiringTally){parent->process, note->kind, note->text, parent, .sibling = parent->child});
+    return parent->child;
 }
+
+static bool is_effect(NoteKind kind) { return kind == NOTE_SET || kind == NOTE_HELD || kind == NOTE_OVERRULED; }
 
 void firings_add(Firings *firings, uint32_t process, NoteKind kind, const char *text) {
-    if (kind == NOTE_FIRED || kind == NOTE_NONE_FIRED) {
-        FiringTally *tally = *place_of_rule(firings, process, text);
-        if (tally && firings->unsettled_count < firings->unsettled_room)
-            firings->unsettled[firings->unsettled_count++] = tally;
-        else
-            add_firing_slowly(firings, process, text);
-    } else if ((kind == NOTE_SET || kind == NOTE_HELD || kind == NOTE_OVERRULED) && firings->unsettled_count) {
-        FiringTally **last = &firings->unsettled[firings->unsettled_count - 1], *child = (*last)->child;
-        while (child && (child->kind != kind || child->text != text))
-            child = child->sibling;
-        if (child)
-            *last = child;
-        else
-            add_child(firings, last, kind, text);
-    }
+    if (kind != NOTE_FIRED && kind != NOTE_NONE_FIRED && !(is_effect(kind) && firings->unsettled_count))
+        return;
+    firings->unsettled[firings->unsettled_count++] = (HeldNote){text, process, kind};
+    if (firings->unsettled_count == firings->unsettled_room)
+        firings->unsettled = g_renew(HeldNote, firings->unsettled, firings->unsettled_room *= 2);
 }
 
 void firings_settle(Firings *firings, Time now) {
-    for (size_t i = 0; i < firings->unsettled_count; i++) {
-        FiringTally *tally = firings->unsettled[i];
+    size_t count = 0;
+    for (const HeldNote *note = firings->unsettled, *end = note + firings->unsettled_count; note < end; count++) {
+        FiringTally *tally = find_rule(firings, note);
+        while (++note < end && is_effect(note->kind))
+            tally = find_child(firings, tally, note);
         if (tally->count == tally->room) {
             tally->room = 2 * tally->room + 8;
             tally->times = g_renew(Time, tally->times, tally->room);
         }
         tally->times[tally->count++] = now;
     }
-    firings->size += firings->unsettled_count * sizeof(Time);
+    firings->size += count * sizeof(Time);
     firings->unsettled_count = 0;
 }
 
