@@ -6,7 +6,7 @@ enum { SCHEMA = 3 }; /* as schema.sql has it */
 
 /* What has changed is dropped, and comes back as it is today. */
 static void migrate_from(Store *store, int64_t schema) {
-    store_script(store, "DROP VIEW IF EXISTS situ_rows");
+    store_script(store, "DROP VIEW IF EXISTS situ_rows; DROP VIEW IF EXISTS situ_fired");
     if (schema == 1)
         store_script(store, "DROP VIEW IF EXISTS results;"
                             "CREATE TABLE situ_old_firings AS SELECT * FROM situ_firings; DROP TABLE situ_firings");
