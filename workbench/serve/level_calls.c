@@ -1,4 +1,4 @@
-/* The call that gives the diagram one level of the model: see page/diagram_level.js.
+/* The call that gives the diagram one level of the model: see page/diagram_graph.js.
  *
  * Each child of the level's object is a node, and stands for all that it holds. Each member is one too, and an array
  * is one for all its elements. What lies outside and is joined to the level is a node as the two's common ancestor

@@ -5,7 +5,7 @@
 #include "workbench/serve/outline_entry.h"
 #include "workbench/serve/outline_model.h"
 
-enum { MOST_PLACES = 20000, MOST_MAP_BYTES = 20000000, MOST_LAYERS = 300 };
+enum { MOST_PLACES = 20000, MOST_MAP_BYTES = 20000000, MOST_LAYERS = 300, MOST_SHAPES = 1000 };
 static const double COARSENESS = 1.0 / 2000;
 
 static char *layer_key(const Variable *variable) {
@@ -43,6 +43,33 @@ static void add_to_layers(const Catalogue *catalogue, const TreeObject *object, 
     }
 }
 
+/* The resources whose values are geometries that a run gives. */
+static json_t *list_shapes(const Catalogue *catalogue) {
+    json_t *paths = json_array();
+    for (uint32_t id = 0; catalogue && id < catalogue->entry_count && json_array_size(paths) < MOST_SHAPES; id++) {
+        const Variable *variable = catalogue_variable(&catalogue->entries[id]);
+        if (variable && variable->quantity == &QUANTITY_GEOMETRY && variable->produced)
+            json_array_append_new(paths, page_call_text(variable->path));
+    }
+    return paths;
+}
+
+/* GeoJSON for each WKT in the model's coordinates; null for one that is empty. */
+static json_t *convert_shapes(PageCall *call, json_t *arguments) {
+    const Catalogue *catalogue = outline_model_get(call, arguments);
+    json_t *texts = json_object_get(arguments, "texts"), *outlines = json_array();
+    for (size_t i = 0; catalogue && i < json_array_size(texts); i++) {
+        const char *text = json_string_value(json_array_get(texts, i));
+        Space *space = catalogue->model->space;
+        Geometry *geometry = text ? geometry_of_wkt(space, text) : NULL;
+        g_autofree char *outline =
+            geometry && !geometry_is_empty(geometry) ? geometry_geojson(space, geometry, COARSENESS) : NULL;
+        geometry_free(geometry);
+        json_array_append_new(outlines, page_call_text(outline));
+    }
+    return json_pack("{so}", "outlines", outlines);
+}
+
 static json_t *describe_map(PageCall *call, json_t *arguments) {
     const Catalogue *catalogue = outline_model_get(call, arguments);
     json_t *places = json_array(), *layers = json_object();
@@ -56,9 +83,11 @@ static json_t *describe_map(PageCall *call, json_t *arguments) {
             continue;
         bytes += strlen(shape);
         add_to_layers(catalogue, object, (int)json_array_size(places), layers);
-        json_array_append_new(places, json_pack("{so ss}", "path", page_call_text(object->path), "shape", shape));
+        json_array_append_new(places,
+                              json_pack("{so ss sb}", "path", page_call_text(object->path), "shape", shape, "isWater",
+                                        object->water == WATER_POOL || object->water == WATER_REACH));
     }
-    return json_pack("{so so sb}", "places", places, "layers", layers, "local",
+    return json_pack("{so so so sb}", "places", places, "layers", layers, "shapes", list_shapes(catalogue), "local",
                      catalogue && space_crs(catalogue->model->space)->is_local);
 }
 
@@ -80,6 +109,7 @@ static json_t *locate(PageCall *call, json_t *arguments) {
 
 const PageCallEntry map_calls[] = {
     {"outline_map", IN_CHECK_WORKER, describe_map},
+    {"outline_shapes", IN_CHECK_WORKER, convert_shapes},
     {"outline_locate", IN_CHECK_WORKER, locate},
     {0},
 };

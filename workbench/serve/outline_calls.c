@@ -90,6 +90,21 @@ static json_t *list_connections(const Catalogue *catalogue, const CatalogueEntry
     return outline_entries_json(catalogue, ids, 0, MOST_CONNECTIONS);
 }
 
+/* The objects whose links end in it, or those in which its own links and its outlets' end. */
+static json_t *list_links(const Catalogue *catalogue, const CatalogueEntry *entry, bool onward) {
+    g_autoptr(GArray) ids = ids_new();
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    TreeObjects objects = catalogue->model->tree.objects;
+    for (uint32_t i = 0; !entry->member && i < objects.count; i++) {
+        const FlowLink *link = objects.items[i]->link;
+        uint32_t to = link && link->to ? link->to->index : i, near = onward ? i : to, far = onward ? to : i;
+        if (belongs_to(catalogue, near, entry) && !belongs_to(catalogue, far, entry) &&
+            g_hash_table_add(listed, objects.items[far]))
+            g_array_append_val(ids, far);
+    }
+    return outline_entries_json(catalogue, ids, 0, MOST_CONNECTIONS);
+}
+
 static json_t *list_main(const Catalogue *catalogue, uint32_t id) {
     const CatalogueEntry *entry = &catalogue->entries[id];
     const Variable *variable = catalogue_variable(entry);
@@ -130,18 +145,15 @@ static json_t *describe_item(PageCall *call, json_t *arguments) {
         return json_pack("{sn}", "item");
     const CatalogueEntry *entry = &catalogue->entries[id];
     g_autoptr(GArray) members = entry->member ? ids_new() : list_members(catalogue, entry->object);
-    g_autoptr(GArray) upstream = ids_new();
-    if (!entry->member)
-        add_objects(upstream, entry->object->upstream);
     uint32_t from = first_wanted(catalogue, members, around, first, count);
     json_t *item = outline_entry_json(catalogue, id),
            *page = outline_entries_json(catalogue, members, from, MAX(count, 0));
     json_object_set_new(page, "first", json_integer(from));
-    json_object_update_new(item, json_pack("{so so so so so}", "members", page, "reads",
+    json_object_update_new(item, json_pack("{so so so so so so}", "members", page, "reads",
                                            list_connections(catalogue, entry, false), "readers",
                                            list_connections(catalogue, entry, true), "upstream",
-                                           outline_entries_json(catalogue, upstream, 0, MOST_CONNECTIONS), "main",
-                                           list_main(catalogue, id)));
+                                           list_links(catalogue, entry, false), "downstream",
+                                           list_links(catalogue, entry, true), "main", list_main(catalogue, id)));
     return json_pack("{so}", "item", item);
 }
 

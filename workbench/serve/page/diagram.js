@@ -1,36 +1,13 @@
 /* The diagram: the inside of the object at `state.level`. diagram_input.js answers the pointer and the keys. */
-/* global DiagramInput, Viewport, arrowMarkers, askOutline, boxAround, button, edgeCourse, edgeShape, emptyState, fill,
-   formatNumber, gestures, html, icon, iconButton, isLayoutFile, isWithin, latestOnly, layOutLevel, layoutEdits, nodeDetail, nodeKey,
-   nodeShape, parentPath, project, readPositions, runValueText, shell, showMenu, showNotice, sizeNode, state, svg, valuesAt, whenPageStarts */
+/* global DiagramInput, Viewport, arrowMarkers, askOutline, boxAround, button, edgeCourse, edgeShape, emptyState, fill, formatNumber,
+   gestures, hidesSelection, html, icon, iconButton, innerWorkings, isLayoutFile, isSelectedNode, isWithin, latestOnly, layOutLevel,
+   layoutEdits, levelGraph, nodeDetail, nodeShape, parentPath, project, readPositions, runValueText, shell, showMenu, showNotice, state, svg,
+   valuesAt, whenPageStarts */
 /* exported diagram */
 
-/**
- * @typedef {object} Level as `outline_level` gives it
- * @property {string} path
- * @property {DiagramNode[]} nodes
- * @property {{kind: "flow"|"read", from: number, to: number, via: string[]}[]} edges
- * @property {number} count of the nodes inside, on all its pages
- * @property {number} page
- * @property {number} first
- */
-
 const MOST_BOWED_EDGES = 300;
-
-/** A read between two nodes that a flow joins would only hide the flow.
- * @type {(level: Level, shows: Object<string, boolean>) => {nodes: DiagramNode[], edges: DiagramEdge[]}} */
-function levelGraph(level, shows) {
-    const all = level.nodes.map(entry => {
-        const label = (entry.outside ? entry.path : entry.name).replace(/\[.*/, "[ ]"), node = {...entry, label, key: nodeKey(entry)};
-        return Object.assign(node, sizeNode(node));
-    });
-    const isShown = node => (shows.constants || node.source !== "constant") && (shows.outside || !node.outside);
-    const pairs = new Set(level.edges.map(({kind, from, to}) => `${kind} ${from} ${to}`));
-    const edges = level.edges.filter(({kind, from, to}) => kind === "flow" || !(pairs.has(`flow ${from} ${to}`) || pairs.has(`flow ${to} ${from}`)))
-        .map(({kind, from, to, via}) => ({kind, via, from: all[from], to: all[to], isMutual: pairs.has(`${kind} ${to} ${from}`)}))
-        .filter(({from, to}) => isShown(from) && isShown(to));
-    const joined = new Set(edges.flatMap(({from, to}) => [from, to]));
-    return {nodes: all.filter(node => isShown(node) && (!node.outside || joined.has(node))), edges};
-}
+/** @type {DiagramShows} */
+const USUAL_SHOWS = {reads: true, constants: true, outside: true, workings: false};
 
 class Diagram {
     constructor() {
@@ -45,7 +22,7 @@ class Diagram {
         /** @type {?number} the page that the user has turned to */
         this.page = null;
         this.drawn = "";
-        this.shows = state.kept("diagram.shows", {reads: true, constants: true, outside: true});
+        this.shows = state.kept("diagram.shows", USUAL_SHOWS);
         this.load = latestOnly(() => this.loadLevel());
         this.showValues = latestOnly(() => this.loadValues());
         this.content = svg("g");
@@ -68,17 +45,23 @@ class Diagram {
             {id: "arrange", title: "Arrange this level afresh", icon: "arrange", run: () => this.arrange()},
             {id: "zoom-out", title: "Zoom out", icon: "zoomOut", keys: "-", run: () => this.viewport.zoomBy(0.8)},
             {id: "zoom-in", title: "Zoom in", icon: "zoomIn", keys: "+ =", run: () => this.viewport.zoomBy(1.25)},
-            {id: "fit", title: "Fit the level into view", icon: "fit", keys: "0", run: () => this.viewport.fit()},
+            {id: "fit", title: "Fit the level into view", icon: "fit", keys: "0", run: () => this.viewport.fitAll()},
         ];
         commands.forEach(command => shell.addCommand({...command, id: `diagram-${command.id}`, within, enabled}));
         shell.addCommand({id: "diagram-up", title: "Go up a level", keys: "Backspace Escape", within, enabled: () => Boolean(state.level), run: () => this.goUp()});
-        const toggle = (name, label) => ({label, checked: this.shows[name], run: () => {
-            state.keep("diagram.shows", this.shows = {...this.shows, [name]: !this.shows[name]});
-            this.load();
-        }});
+        const toggle = (name, label) => ({label, checked: this.shows[name], run: () => this.toggle(name)});
         const more = iconButton("more", "What the diagram shows", () =>
-            showMenu([toggle("reads", "All reads"), toggle("constants", "Constants"), toggle("outside", "Neighbours outside this level")], more));
+            showMenu([toggle("reads", "All reads"), toggle("constants", "Constants"), toggle("outside", "Neighbours outside this level"),
+                toggle("workings", "Inner workings of the library's parts")], more));
         return html("div", {class: "diagram-tools"}, commands.map(({id}) => shell.commandButton(`diagram-${id}`)), more);
+    }
+
+    /** @param {keyof DiagramShows} name */
+    toggle(name) {
+        state.keep("diagram.shows", this.shows = {...this.shows, [name]: !this.shows[name]});
+        if (this.level && hidesSelection(this.level, this.shows))
+            state.select(state.level, "object");
+        this.load();
     }
 
     /** @param {string} path of the level to go to */
@@ -103,8 +86,7 @@ class Diagram {
 
     /** @returns {?DiagramNode} */
     selectedNode() {
-        const path = state.selection.replace(/\[.*/, "");
-        return [...this.nodes.keys()].find(node => node.path.replace(/\[.*/, "") === path && node.kind === (state.selectionKind ?? node.kind));
+        return [...this.nodes.keys()].find(isSelectedNode);
     }
 
     /** Goes to the level that has the selection, unless that is in view. @returns {void} */
@@ -135,7 +117,9 @@ class Diagram {
             showNotice(error.message, {kind: "caution"});
             return new Map();
         });
-        const drawn = JSON.stringify([outline?.model, outline?.name, outline?.condition === "none", level, [...positions], this.shows]);
+        if (level && hidesSelection(level, this.shows))
+            this.shows = {...this.shows, constants: true, workings: this.shows.workings || hidesSelection(level, {...this.shows, constants: true})};
+        const drawn = JSON.stringify([outline?.model, outline?.condition === "none", level, [...positions], this.shows]);
         if (drawn !== this.drawn)
             this.draw(level, positions);
         this.drawn = drawn;
@@ -151,7 +135,7 @@ class Diagram {
         this.page = level?.page ?? null;
         this.pickedEdge = null;
         this.nodes = new Map(nodes.map((node, i) => [node, nodeShape(node, `diagram-node-${i}`)]));
-        this.edges = new Map(edges.sort((a, b) => b.kind.localeCompare(a.kind)).map(edge => [edge, edgeShape(edge)]));
+        this.edges = new Map(edges.sort((a, b) => Number(b.kind === "read") - Number(a.kind === "read")).map(edge => [edge, edgeShape(edge)]));
         fill(this.content, [...this.edges.values()], [...this.nodes.values()]);
         this.canvas.classList.toggle("without-reads", !this.shows.reads);
         this.canvas.classList.toggle("has-flows", edges.filter(({kind, from, to}) => kind === "flow" && !from.outside && !to.outside).length > 0);
@@ -159,6 +143,8 @@ class Diagram {
         this.place();
         this.fillDetails(new Map());
         this.viewport.show(`${project.model} ${level?.path} ${level?.page}`, nodes.length ? boxAround(nodes) : null);
+        if (this.selectedNode())
+            this.viewport.reveal(boxAround([this.selectedNode()]));
         this.drawBar();
         this.mark();
         fill(this.empty, !nodes.length && state.outline && (level ?
@@ -187,12 +173,15 @@ class Diagram {
             button(name, () => i < names.length ? this.goUp(names.slice(0, i).join(".")) : state.select(state.level, "object"),
                 {class: "tool", "aria-current": i === names.length && "location"})]));
         const {count = 0, first = 0, page = 0, nodes = []} = this.level || {}, shown = nodes.filter(({outside}) => !outside).length;
+        const workings = this.level && innerWorkings(this.level).size > 0 &&
+            button("Inner workings", () => this.toggle("workings"), {id: "diagram-workings", class: "tool", "aria-pressed": String(this.shows.workings),
+                title: "Show all that the library's part is made of"});
         const turn = step => {
             this.page = page + step;
             this.canvas.focus();
             this.load();
         };
-        fill(this.pages, shown < count && [iconButton("left", "The page before", () => turn(-1), {disabled: !first}),
+        fill(this.pages, workings, shown < count && [iconButton("left", "The page before", () => turn(-1), {disabled: !first}),
             html("small", {}, `${formatNumber(first + 1)}–${formatNumber(first + shown)} of ${formatNumber(count)}`),
             iconButton("right", "The next page", () => turn(1), {disabled: first + shown === count})]);
     }
@@ -226,10 +215,9 @@ class Diagram {
     fillDetails(values) {
         for (const [node, shape] of this.nodes) {
             const entry = this.shownResource(node), value = entry ? runValueText(values.get(entry.path)) : "", text = shape.querySelector(".detail");
-            const plain = nodeDetail(node.label.endsWith("]") ? {...node, value: null} : node);
             text?.classList.toggle("value", Boolean(value));
             if (text)
-                fill(text, value || plain, value && svg("title", {}, `${entry.path} at the cursor`));
+                fill(text, value || nodeDetail(node), value && svg("title", {}, `${entry.path} at the cursor`));
         }
         this.canvas.classList.toggle("stale-values", state.stale);
     }
@@ -249,6 +237,7 @@ whenPageStarts(() => {
     diagram = new Diagram();
     state.on("level", () => {
         diagram.page = null;
+        diagram.shows = state.kept("diagram.shows", USUAL_SHOWS);
         diagram.load();
     });
     state.on("outline", diagram.load);

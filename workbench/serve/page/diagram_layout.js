@@ -3,15 +3,9 @@
 /* global dagre, groupBy */
 /* exported layOutLevel, boxAround */
 
-/**
- * @typedef {Entry & {outside: boolean, headline?: Entry, executors?: Object<string, true>, stocks?: number, key: string, label: string,
- *     x: number, y: number, width: number, height: number}} DiagramNode `x` and `y` are of its centre.
- * @typedef {{kind: "flow"|"read", from: DiagramNode, to: DiagramNode, via: string[], isMutual?: boolean}} DiagramEdge
- *     `via` has some of the entries that it starts from.
- * @typedef {{left: number, top: number, right: number, bottom: number}} Extent
- */
+/** @typedef {{left: number, top: number, right: number, bottom: number}} Extent */
 
-const NODE_GAP = 16, RANK_GAP = 44, BLOCK_GAP = 36, LEVEL_ASPECT = 1.9;
+const NODE_GAP = 16, RANK_GAP = 36, FLOW_GAP = 64, BLOCK_GAP = 28, LEVEL_ASPECT = 1.9;
 const MOST_RANKED_EDGES = 220; // dagre would take over a second
 
 /** @type {(nodes: DiagramNode[]) => Extent} */
@@ -58,19 +52,41 @@ function foldRanks(nodes) {
     });
 }
 
+/** Leaves out the edges that would close a loop. A part's own `flows_to` is the last to go, and a read the first.
+ * @type {(edges: DiagramEdge[]) => DiagramEdge[]} */
+function withoutLoops(edges) {
+    const weakness = ({kind, from, via}) => kind === "read" ? 2 + Number(from.source === "stock") : Number(kind === "flow" && !via.includes(from.path));
+    const onward = new Map(edges.flatMap(({from, to}) => [[from, []], [to, []]]));
+    const leads = (from, to) => {
+        const reached = new Set([from]);
+        reached.forEach(node => onward.get(node).forEach(next => reached.add(next)));
+        return reached.has(to);
+    };
+    return [...edges].sort((a, b) => weakness(a) - weakness(b)).slice(0, MOST_RANKED_EDGES)
+        .filter(({from, to}) => !leads(to, from) && onward.get(from).push(to));
+}
+
 /** @type {(nodes: DiagramNode[], edges: DiagramEdge[]) => void} */
 function rankNodes(nodes, edges) {
-    const graph = new dagre.graphlib.Graph().setGraph({rankdir: "LR", nodesep: NODE_GAP, ranksep: RANK_GAP, edgesep: 6});
-    const isFed = new Set(edges.map(({to}) => to)), names = new Map();
-    // dagre breaks a loop where its search meets it, so the search starts from the sources.
-    for (const node of [...nodes].sort((a, b) => Number(isFed.has(a)) - Number(isFed.has(b)))) {
-        names.set(node, `n${names.size}`);
-        graph.setNode(names.get(node), {width: node.width, height: node.height});
-    }
-    edges.slice(0, MOST_RANKED_EDGES).forEach(({from, to}) => graph.setEdge(names.get(from), names.get(to), {}));
+    const hasFlows = edges.some(({kind}) => kind === "flow"), names = new Map(nodes.map((node, i) => [node, `n${i}`]));
+    const graph = new dagre.graphlib.Graph().setGraph({rankdir: "LR", nodesep: NODE_GAP, ranksep: hasFlows ? FLOW_GAP : RANK_GAP, edgesep: 0});
+    nodes.forEach(node => graph.setNode(names.get(node), {width: node.width, height: node.height}));
+    withoutLoops(edges).forEach(({kind, from, to}) => graph.setEdge(names.get(from), names.get(to), {weight: kind === "read" ? 1 : 4}));
     dagre.layout(graph);
     nodes.forEach(node => Object.assign(node, {x: graph.node(names.get(node)).x, y: graph.node(names.get(node)).y}));
     foldRanks(nodes);
+    closeGaps(nodes);
+}
+
+/** dagre keeps lanes for its own edges, which ours do not need. This takes out the bands that hold no node.
+ * @type {(nodes: DiagramNode[]) => void} */
+function closeGaps(nodes) {
+    let bottom = -Infinity, lift = 0;
+    for (const node of [...nodes].sort((a, b) => a.y - a.height / 2 - (b.y - b.height / 2))) {
+        lift += Number.isFinite(bottom) ? Math.max(0, node.y - node.height / 2 - bottom - NODE_GAP) : 0;
+        bottom = Math.max(bottom, node.y + node.height / 2);
+        node.y -= lift;
+    }
 }
 
 /** Sets blocks side by side, in rows.
@@ -81,8 +97,9 @@ function packBlocks(blocks) {
     const room = Math.max(Math.sqrt(area * LEVEL_ASPECT), 480, ...sizes.map(({width}) => width));
     let left = 0, top = 0, bottom = 0;
     blocks.forEach((block, i) => {
-        const gap = block.length > 1 ? BLOCK_GAP : NODE_GAP;
-        if (left + sizes[i].width > room)
+        const gap = block.length > 1 ? BLOCK_GAP : NODE_GAP, before = blocks[i - 1];
+        const isOtherSort = before?.length === 1 && (before[0].kind === "object") !== (block[0].kind === "object");
+        if (left + sizes[i].width > room || isOtherSort)
             [left, top] = [0, bottom];
         moveBlock(block, left, top);
         left += sizes[i].width + gap;
@@ -90,11 +107,11 @@ function packBlocks(blocks) {
     });
 }
 
-/** @type {(nodes: DiagramNode[], edges: DiagramEdge[]) => void} */
+/** Where water joins the objects, it alone orders them, and the other nodes stand in rows below.
+ * @type {(nodes: DiagramNode[], edges: DiagramEdge[]) => void} */
 function arrangeAll(nodes, edges) {
-    const flows = edges.filter(({kind}) => kind === "flow"), wet = new Set(flows.flatMap(({from, to}) => [from, to]));
-    const dry = nodes.filter(node => !wet.has(node)), ranking = [...flows, ...edgesAmong(dry, edges)];
-    const blocks = [...joinedGroups([...wet], flows), ...joinedGroups(dry, edgesAmong(dry, edges))];
+    const flows = edges.filter(({kind}) => kind === "flow"), ranking = flows.length > 1 ? flows : edges;
+    const blocks = joinedGroups(nodes, ranking);
     for (const block of blocks)
         if (block.length > 1)
             rankNodes(block, edgesAmong(block, ranking));

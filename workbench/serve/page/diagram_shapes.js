@@ -11,14 +11,19 @@ let labelRuler = null;
 const shortened = text => text.length > MOST_LABEL_CHARACTERS ? `${text.slice(0, MOST_LABEL_CHARACTERS - 1)}…` : text;
 
 /** @type {(node: DiagramNode) => string} */
-const nodeDetail = node => node.kind === "object" && !node.type && node.children ? counted(node.children, "object") : entryDetail(node);
+function nodeDetail(node) {
+    if (node.kind === "object" && !node.type)
+        return node.children ? counted(node.children, "object") : "object";
+    return shortened(entryDetail(node.label.endsWith("]") ? {...node, value: null} : node));
+}
 
 /** It leaves room for a value under the name.
  * @type {(node: DiagramNode) => {width: number, height: number}} */
 function sizeNode(node) {
     labelRuler ||= Object.assign(document.createElement("canvas").getContext("2d"), {font: `600 13px ${getComputedStyle(document.body).fontFamily}`});
     const isCard = node.kind === "object" && !node.outside;
-    const text = Math.max(labelRuler.measureText(shortened(node.label)).width, node.outside ? 0 : 84);
+    const widthOf = text => labelRuler.measureText(shortened(text)).width, isBrief = node.source === "constant" || node.kind === "process";
+    const text = Math.max(widthOf(node.label), node.outside ? 0 : Math.max(widthOf(nodeDetail(node)) * 0.82, isBrief ? 40 : 88));
     return {width: Math.ceil(text / 4) * 4 + (isCard ? 44 : 36), height: isCard ? 44 : node.outside ? 26 : 36};
 }
 
@@ -72,7 +77,7 @@ function alongCurve([a, b, c, d], t) {
 
 /** A curve between its nodes, as the `d` of a path. It bows as little as will keep it clear of the `obstacles`.
  * @type {(edge: DiagramEdge, obstacles: DiagramNode[]) => {d: string, middle: Point}} */
-function edgeCourse({from, to, isMutual}, obstacles) {
+function edgeCourse({kind, from, to, isMutual}, obstacles) {
     const shift = isMutual ? (from.key < to.key ? -6 : 6) : 0, start = edgeEnd(from, to, shift), end = edgeEnd(to, from, shift);
     const reach = Math.max(16, Math.abs(start.dx ? end.x - start.x : end.y - start.y) * 0.4);
     const curve = bow => {
@@ -83,7 +88,7 @@ function edgeCourse({from, to, isMutual}, obstacles) {
     const hits = points => Array.from({length: 19}, (_, i) => alongCurve(points, (i + 1) / 20)).filter(({x, y}) =>
         others.some(node => Math.abs(x - node.x) < node.width / 2 + 5 && Math.abs(y - node.y) < node.height / 2 + 5)).length;
     let best = curve(0), least = others.length ? hits(best) : 0;
-    for (const bow of [-30, 30, -50, 50, -75, 75, -105, 105, -140, 140, -180, 180]) {
+    for (const bow of [30, 50, 75, ...kind === "read" ? [] : [105, 140, 180]].flatMap(size => [size, -size])) {
         const count = least ? hits(curve(bow)) : 0;
         if (count < least)
             [best, least] = [curve(bow), count];
@@ -94,10 +99,16 @@ function edgeCourse({from, to, isMutual}, obstacles) {
 
 /** A flow that starts deeper than its node, as from an outlet, bears that name.
  * @type {(edge: DiagramEdge) => SVGElement} */
-function edgeShape({kind, from, to, via}) {
+function edgeShape({kind, from, to, via, isIndirect}) {
+    const meaning = {
+        flow: `${via.join(", ")} flows to ${to.path}`,
+        gain: `${from.path} adds to the stock ${to.path}`,
+        loss: `${to.path} takes from the stock ${from.path}`,
+        read: `${to.path} reads ${[...new Set(via)].join(", ")}${isIndirect ? ", through the inner workings" : ""}`,
+    }[kind];
     const deeper = kind === "flow" && !from.outside ? via.filter(path => path !== from.path).map(lastName) : [];
-    return svg("g", {class: `diagram-edge is-${kind}`, "data-from": from.path, "data-to": to.path},
-        svg("title", {}, kind === "flow" ? `${via.join(", ")} flows to ${to.path}` : `${to.path} reads ${[...new Set(via)].join(", ")}`),
+    return svg("g", {class: `diagram-edge is-${kind}${isIndirect ? " is-indirect" : ""}`, "data-from": from.path, "data-to": to.path},
+        svg("title", {}, meaning),
         svg("path", {class: "reach"}), svg("path", {class: "course"}), svg("text", {}, deeper.length > 2 ? `${deeper[0]}, …` : deeper.join(", ")));
 }
 

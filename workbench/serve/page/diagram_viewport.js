@@ -2,7 +2,7 @@
 /* global state */
 /* exported Viewport */
 
-const LEAST_ZOOM = 0.1, MOST_ZOOM = 3, MOST_FITTED_ZOOM = 1.1, VIEW_MARGIN = 18;
+const LEAST_ZOOM = 0.1, LEAST_READABLE_ZOOM = 0.5, MOST_ZOOM = 3, MOST_FITTED_ZOOM = 1.1, VIEW_MARGIN = 18;
 
 class Viewport {
     /** @param {Element} frame @param {SVGElement} content */
@@ -40,12 +40,20 @@ class Viewport {
         state.keep(`view.${this.key}`, this.view);
     }
 
-    /** @returns {void} */
-    fit() {
+    /** What could not be read at the size that fits is shown from its top left corner.
+     * @param {number} least zoom */
+    fit(least = LEAST_READABLE_ZOOM) {
         const {width, height} = this.frame.getBoundingClientRect(), {left, right, top, bottom} = this.extent || {left: 0, right: 1, top: 0, bottom: 1};
         const room = Math.min((width - 2 * VIEW_MARGIN) / (right - left), (height - 2 * VIEW_MARGIN) / (bottom - top));
-        const zoom = Math.max(LEAST_ZOOM, Math.min(MOST_FITTED_ZOOM, room));
-        this.set({zoom, x: (width - (left + right) * zoom) / 2, y: (height - (top + bottom) * zoom) / 2, isMoved: false});
+        const zoom = Math.max(least, Math.min(MOST_FITTED_ZOOM, room));
+        const offset = (size, low, high) => Math.max((size - (high - low) * zoom) / 2, VIEW_MARGIN) - low * zoom;
+        this.set({zoom, x: offset(width, left, right), y: offset(height, top, bottom), isMoved: false});
+    }
+
+    /** @returns {void} */
+    fitAll() {
+        this.fit(LEAST_ZOOM);
+        this.set({isMoved: this.view.zoom < LEAST_READABLE_ZOOM});
     }
 
     /** The diagram's point under a point of the window.

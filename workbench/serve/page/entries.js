@@ -17,7 +17,7 @@ const executorOf = ({trigger, executor}) => trigger === "track" ? "track" : exec
 function entryIcon(entry) {
     const {kind, water, type, children, size, source, executor} = entry;
     if (kind === "object")
-        return water || (["weather", "stack"].includes(type) ? type : children && children * 2 > size ? "group" : "object");
+        return water || type?.match(/(weather|stack)$/)?.[0] || (children && children * 2 > size ? "group" : "object");
     if (kind === "resource")
         return source === "computed" ? executor || "formulas" : source || "asked";
     return kind === "process" ? executorOf(entry) : kind;

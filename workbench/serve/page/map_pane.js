@@ -1,9 +1,11 @@
 /* The workbench's map: the objects that have a geometry, coloured by one resource at the cursor. An object is placed here. */
-/* global PART_TYPE, PlaceMap, askOutline, button, counted, emptyState, entryResource, entryValue, fill, fillSelect, formatTime, formatUnit,
+/* global PART_TYPE, PlaceMap, ShapeOverlay, askOutline, button, counted, emptyState, entryResource, entryValue, fill, fillSelect, formatTime, formatUnit,
    gestures, html, icon, isWithin, latestOnly, layerLegend, rangeScale, shell, state, valuesAt, whenPageStarts */
 /* exported placeOnMap */
 
 /** @typedef {{resource: Entry, places: number[], constants: (?number)[], main: number}} MapLayer `main` counts the places of which it says most. */
+
+const WATER_COLOUR = "#a9d0e8"; // while no resource colours the map
 
 class MapPane {
     constructor() {
@@ -44,11 +46,22 @@ class MapPane {
         }
         this.view.resize();
         this.drawHint();
+        await this.drawShapes();
         await this.paint();
     }
 
-    /** @param {{places: Place[], layers: Object<string, MapLayer>, local: boolean}} map */
-    setPlaces({places, layers, local}) {
+    /** The resources that are geometries, as they stand at the cursor. @returns {Promise<void>} */
+    async drawShapes() {
+        const found = [...await valuesAt(this.shapePaths)].filter(([, {wkt}]) => wkt);
+        const {outlines = []} = found.length ? await askOutline("outline_shapes", {texts: found.map(([, {wkt}]) => wkt)}) : {};
+        const items = found.map(([path, {time}], i) => ({path, times: [time], outlines: [outlines[i]]}));
+        this.view.overlay?.group.remove();
+        this.view.overlay = items.length ? new ShapeOverlay(/** @type {any} */ (state.run), {items, count: items.length, thinned: false}) : null;
+        this.view.overlay?.draw(this.view.map, state.cursor);
+    }
+
+    /** @param {{places: (Place & {isWater: boolean})[], layers: Object<string, MapLayer>, shapes: string[], local: boolean}} map */
+    setPlaces({places, layers, shapes, local}) {
         const isNew = this.model !== this.outline.model || (!this.places.length && !this.hasPlaced);
         if (!this.view.map || JSON.stringify(places) !== JSON.stringify(this.places) || local !== this.view.local)
             this.view.setPlaces(places, local);
@@ -56,6 +69,8 @@ class MapPane {
             this.view.fit(false);
         this.model = this.outline.model;
         this.places = places;
+        this.shapePaths = shapes;
+        this.waters = new Set(places.filter(({isWater}) => isWater).map(({path}) => path));
         this.layers = new Map(Object.entries(layers).sort(([, a], [, b]) => b.main - a.main || a.resource.name.localeCompare(b.resource.name)));
         const title = ({name, unit}) => unit ? `${name}, ${formatUnit(unit)}` : name, kept = state.kept("map.layer", null);
         fillSelect(this.picker, [["", "nothing"], ...[...this.layers].map(([key, {resource}]) => /** @type {[string, string]} */ ([key, title(resource)]))]);
@@ -80,12 +95,14 @@ class MapPane {
     async paint() {
         const layer = this.layers.get(this.picker.value), values = layer ? await this.valuesOf(layer) : new Map();
         const changes = layer?.constants.includes(null), [low, high] = this.range.ends;
+        const when = changes && state.run ? formatTime(state.cursor) : "constant";
         const resource = values.size ? entryResource(layer.resource) : null, scale = resource && rangeScale(resource, low, high);
         const holders = this.places.filter(({path}) => path === state.selection || isWithin(state.selection, path));
         this.view.paint({
             selected: state.selection ? holders[holders.length - 1]?.path : null,
-            valueAt: path => values.has(path) ? {colour: scale.colour(values.get(path)), text: entryValue(layer.resource, values.get(path))} : null,
-            legend: scale && layerLegend({title: this.picker.selectedOptions[0].text, resource}, scale, changes && state.run ? formatTime(state.cursor) : "constant", false),
+            valueAt: path => values.has(path) ? {colour: scale.colour(values.get(path)), text: entryValue(layer.resource, values.get(path))} :
+                !scale && this.waters.has(path) ? {colour: WATER_COLOUR, text: ""} : null,
+            legend: [scale && layerLegend({title: this.picker.selectedOptions[0].text, resource}, scale, when, false), this.view.overlay?.legend()],
         });
         this.view.element.classList.toggle("stale", Boolean(state.stale && changes && scale));
     }
@@ -99,7 +116,7 @@ class MapPane {
             button("Cancel", () => this.begin(null))] :
             [places > this.places.length && html("small", {}, `It shows ${counted(this.places.length, "object")} of ${places}.`), offer]);
         this.element.classList.toggle("placing", isPlacing);
-        fill(this.empty, !this.places.length && !isPlacing &&
+        fill(this.empty, !this.places.length && !this.shapePaths.length && !isPlacing &&
             emptyState("pin", "No object has a place yet. Select one and place it, or drag a part from the library to here."));
     }
 

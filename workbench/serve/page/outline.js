@@ -49,8 +49,9 @@
  *
  * @typedef {{entries: Entry[], count: number, first?: number}} Entries some of `count`
  *
- * @typedef {Entry & {members: Entries, reads: Entries, readers: Entries, upstream: Entries, main: string[]}} Item An object's `reads`
- *     and `readers` lie outside it. `main` lists the resources that are best charted for it.
+ * @typedef {Entry & {members: Entries, reads: Entries, readers: Entries, upstream: Entries, downstream: Entries,
+ *     main: string[]}} Item An object's `reads` and `readers` lie outside it.
+ *     `main` lists the resources that are best charted for it.
  */
 
 let outlineLoading = Promise.resolve(), outlineIsWanted = false;

@@ -28,9 +28,8 @@ function selectionConnections(item) {
         html("h4", {class: "heading"}, title, " ", html("span", {class: "count"}, formatNumber(count))),
         showMore(entries, CONNECTIONS_AT_FIRST, "name", shown => shown.map(row)),
         count > entries.length && note(`${formatNumber(count - entries.length)} more are not listed.`));
-    const downstream = item.flowsTo ? [{kind: "object", path: item.flowsTo}] : [];
     const lists = [
-        list("selection-upstream", "Flows from", item.upstream), list("selection-downstream", "Flows to", {entries: downstream, count: downstream.length}),
+        list("selection-upstream", "Flows from", item.upstream), list("selection-downstream", "Flows to", item.downstream),
         list("selection-reads", item.kind === "object" ? "Reads outside it" : "Reads", item.reads),
         list("selection-readers", item.kind === "process" ? "Writes" : "Read by", item.readers),
     ];
