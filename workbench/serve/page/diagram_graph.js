@@ -12,7 +12,7 @@
  * @property {DiagramNode} to
  * @property {string[]} via some of the entries that it starts from
  * @property {boolean} [isMutual] another edge runs the other way
- * @property {boolean} [isIndirect] it passes through nodes that are hidden
+ * @property {boolean} [isIndirect] it passes through nodes that are hidden, and shows only while one of its ends is selected
  *
  * @typedef {object} Level as `outline_level` gives it
  * @property {string} path
@@ -94,7 +94,8 @@ function levelGraph(level, shows) {
     const pair = (from, to) => `${from.key} ${to.key}`;
     const flowing = new Set(every.filter(({kind}) => kind !== "read").flatMap(({from, to}) => [pair(from, to), pair(to, from)]));
     const edges = every.filter(({kind, from, to}) => kind !== "read" || !flowing.has(pair(from, to)));
-    const pairs = new Set(edges.map(({from, to}) => pair(from, to))), joined = new Set(edges.flatMap(({from, to}) => [from, to]));
-    return {nodes: all.filter(node => !hidden.has(node) && (!node.outside || joined.has(node))),
-        edges: edges.map(edge => ({...edge, isMutual: pairs.has(pair(edge.to, edge.from))}))};
+    const pairs = new Set(edges.map(({from, to}) => pair(from, to))), joined = new Set(edges.filter(({isIndirect}) => !isIndirect).flatMap(({from, to}) => [from, to]));
+    const nodes = new Set(all.filter(node => !hidden.has(node) && (!node.outside || joined.has(node))));
+    return {nodes: [...nodes], edges: edges.filter(({from, to}) => nodes.has(from) && nodes.has(to))
+        .map(edge => ({...edge, isMutual: pairs.has(pair(edge.to, edge.from))}))};
 }

@@ -107,10 +107,14 @@ function packBlocks(blocks) {
     });
 }
 
-/** Where water joins the objects, it alone orders them, and the other nodes stand in rows below.
+/** Where water joins the objects, it alone orders them, and the other nodes stand in rows below. Nor does a read
+ * order what a stock gains and loses.
  * @type {(nodes: DiagramNode[], edges: DiagramEdge[]) => void} */
 function arrangeAll(nodes, edges) {
-    const flows = edges.filter(({kind}) => kind === "flow"), ranking = flows.length > 1 ? flows : edges;
+    const flows = edges.filter(({kind}) => kind === "flow");
+    const flowing = new Set(edges.filter(({kind}) => kind !== "read").flatMap(({from, to}) => [from, to]));
+    const ranking = flows.length > 1 ? flows :
+        edges.filter(({kind, from, to, isIndirect}) => kind !== "read" || !(isIndirect || (flowing.has(from) && flowing.has(to))));
     const blocks = joinedGroups(nodes, ranking);
     for (const block of blocks)
         if (block.length > 1)

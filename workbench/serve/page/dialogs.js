@@ -137,7 +137,7 @@ async function showMenu(items, at) {
     };
     /** @type {any} */
     const menu = html("dialog", {class: "menu", keydown, contextmenu: event => event.preventDefault()},
-        html("div", {role: "menu"}, items.map(item => item ? row(item) : item === null && html("hr"))));
+        html("div", {role: "menu"}, items.map(item => item ? row(item) : item === false ? null : html("hr"))));
     const closed = openModal(menu, true);
     const {x, y} = at instanceof Element ? {x: at.getBoundingClientRect().left, y: at.getBoundingClientRect().bottom + 4} : at;
     menu.style.left = `${Math.max(4, Math.min(x, window.innerWidth - menu.offsetWidth - 4))}px`;

@@ -72,7 +72,7 @@ class MapPane {
         this.shapePaths = shapes;
         this.waters = new Set(places.filter(({isWater}) => isWater).map(({path}) => path));
         this.layers = new Map(Object.entries(layers).sort(([, a], [, b]) => b.main - a.main || a.resource.name.localeCompare(b.resource.name)));
-        const title = ({name, unit}) => unit ? `${name}, ${formatUnit(unit)}` : name, kept = state.kept("map.layer", null);
+        const title = ({name, unit = ""}) => unit ? `${name}, ${formatUnit(unit)}` : name, kept = state.kept("map.layer", null);
         fillSelect(this.picker, [["", "nothing"], ...[...this.layers].map(([key, {resource}]) => /** @type {[string, string]} */ ([key, title(resource)]))]);
         this.picker.value = kept === "" || this.layers.has(kept) ? kept : [...this.layers.keys()][0] ?? "";
     }

@@ -42,8 +42,8 @@ async function layoutEdits(change) {
 /** The edits that put these nodes there. The others in view are kept where they stand.
  * @type {(points: Object<string, ?Point>) => Promise<{file: string, text: ?string}[]>} */
 function positionEdits(points) {
-    const given = Object.entries(points).filter(([, at]) => at);
-    return layoutEdits(positions => given.length && [...diagram.positions(), ...given].forEach(([key, at]) => positions.set(key, at)));
+    const given = Object.entries(points).filter(([, at]) => at), all = given.length ? diagram.positions().concat(given) : [];
+    return layoutEdits(positions => all.forEach(([key, at]) => positions.set(key, at)));
 }
 
 /** The edits that take the positions of an entry, and of all in it, to its new path; or with null away.

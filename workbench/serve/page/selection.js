@@ -1,6 +1,6 @@
 /* The inspector's heading, which says what is selected, and its list of what that reads and what reads it. */
-/* global button, counted, entryIcon, entryKindText, entryRow, fill, formatNumber, formatTime, html, icon, iconButton, isWithin,
-   latestOnly, note, parentPath, runValueText, shell, showEntryMenu, showMore, showText, state, valuesAt, whenPageStarts */
+/* global button, counted, entryIcon, entryKindText, entryRow, fill, formatNumber, formatTime, groupBy, html, icon, iconButton, isWithin,
+   latestOnly, nodeKey, note, parentPath, runValueText, shell, showEntryMenu, showMore, showText, state, valuesAt, whenPageStarts */
 
 const CONNECTIONS_AT_FIRST = 12;
 
@@ -20,13 +20,16 @@ function selectionHeading(item) {
     ];
 }
 
-/** @type {(item: Item) => Content} */
+/** The elements of an array share a row.
+ * @type {(item: Item) => Content} */
 function selectionConnections(item) {
     const scope = item.kind === "object" ? "" : parentPath(item.path);
-    const row = entry => entryRow(entry, scope && isWithin(entry.path, scope) ? entry.path.slice(scope.length + 1) : entry.path);
-    const list = (id, title, {entries, count}) => count > 0 && html("div", {id, class: "connections"},
-        html("h4", {class: "heading"}, title, " ", html("span", {class: "count"}, formatNumber(count))),
-        showMore(entries, CONNECTIONS_AT_FIRST, "name", shown => shown.map(row)),
+    const row = ([entry, ...elements]) => {
+        const label = scope && isWithin(entry.path, scope) ? entry.path.slice(scope.length + 1) : entry.path;
+        return elements.length ? entryRow({...entry, value: null}, label.replace(/\[.*/, "[ ]")) : entryRow(entry, label);
+    };
+    const list = (id, title, {entries, count}) => count > 0 && html("div", {id, class: "connections"}, html("h4", {class: "heading"}, title),
+        showMore([...groupBy(entries, nodeKey).values()], CONNECTIONS_AT_FIRST, "name", shown => shown.map(row)),
         count > entries.length && note(`${formatNumber(count - entries.length)} more are not listed.`));
     const lists = [
         list("selection-upstream", "Flows from", item.upstream), list("selection-downstream", "Flows to", item.downstream),
