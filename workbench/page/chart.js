@@ -15,6 +15,9 @@
 
 const CHART_HEIGHT = 200, TICK_SPACING = 80, PRINT_PIXEL_RATIO = 2.5, YEAR = 365.25 * 864e5, CLICK_SLIP = 3;
 
+// Its legend is not used, and sets styles in a way that a content policy forbids.
+Dygraph.PLUGINS = Dygraph.PLUGINS.filter(plugin => plugin !== Dygraph.Plugins.Legend);
+
 /** Text that a spreadsheet would take for a formula gets an apostrophe.
  * @type {(cell: string|number) => string} */
 function csvCell(cell) {

@@ -6,7 +6,7 @@
 #include "db/store/steering.h"
 #include "workbench/report/parts.h"
 
-enum { MOST_WARNINGS = 50 };
+enum { MOST_WARNINGS = 50, MOST_SUGGESTED = 2 };
 
 static json_t *list_texts(const char *const *texts) {
     return report_texts(texts, texts ? g_strv_length((char **)texts) : 0);
@@ -60,6 +60,18 @@ static json_t *describe_scores(situ_run *run) {
     return list;
 }
 
+/* The first recorded stocks, and then other recorded values that can change. */
+static json_t *suggest_charts(const Plan *plan) {
+    json_t *paths = json_array();
+    for (int wants_stock = 1; wants_stock >= 0; wants_stock--)
+        for (const Resource *resource = plan->resources;
+             resource < plan->resources + plan->named_count && json_array_size(paths) < MOST_SUGGESTED; resource++)
+            if (resource->recorded && resource->supply != SUPPLY_CONSTANT && resource->type->kind != VALUE_GEOMETRY &&
+                (resource->supply == SUPPLY_STOCK) == wants_stock)
+                json_array_append_new(paths, report_text(resource->path));
+    return paths;
+}
+
 static bool add_warning(void *list, const LogEntry *entry) {
     if (entry->kind == LOG_WARNING)
         json_array_append_new(list,
@@ -81,11 +93,12 @@ json_t *run_account(PageCall *call, situ_run *run) {
         return NULL;
     }
     g_autofree char *failure = stored->state == STATE_FAILED ? secrets_strip(stored->message) : NULL;
-    return json_pack("{ss ss so so so so so so so so so so so so}", "id", runs_id(run), "state",
+    return json_pack("{ss ss so so so so so so so so so so so so so}", "id", runs_id(run), "state",
                      states[situ_run_state(run)], "start", report_time(replay->plan->start), "end",
                      report_time(replay->plan->end), "reached", report_time(stored->reached), "branched",
                      report_time(stored->parent ? stored->branched : TIME_NONE), "settings",
                      list_texts(stored->settings), "choices", list_texts(stored->choices), "overrides",
                      list_texts(replay->overrides), "failure", report_text(failure), "pause", describe_pause(run),
-                     "criteria", describe_criteria(run), "scores", describe_scores(run), "warnings", warnings);
+                     "criteria", describe_criteria(run), "scores", describe_scores(run), "warnings", warnings,
+                     "suggested", suggest_charts(replay->whole));
 }

@@ -59,12 +59,15 @@ static situ_model *load(PageCall *call, json_t *arguments) {
     return load_recording(call, arguments, record);
 }
 
-/* The last model serves again while only `settings` differ. The page gives another `edition` to have the files read. */
+/* The last model serves again while only what belongs to a run differs. The page gives another `edition` to have the
+ * files read. */
 static const situ_model *find_model(PageCall *call, json_t *arguments) {
     static situ_model *model;
     static json_t *loaded_with;
-    json_t *wanted = json_deep_copy(arguments);
-    json_object_del(wanted, "settings");
+    json_t *wanted = json_object();
+    for (const char *const *key = (const char *const[]){"model", "edition", "choices", "parameters", "record", NULL};
+         *key; key++)
+        json_object_set(wanted, *key, json_object_get(arguments, *key));
     if (!model || !json_equal(wanted, loaded_with)) {
         situ_model_free(model);
         model = load(call, arguments);
@@ -76,17 +79,22 @@ static const situ_model *find_model(PageCall *call, json_t *arguments) {
 
 static json_t *keep(PageCall *call, situ_run *run) { return run && runs_keep(run) ? run_account(call, run) : NULL; }
 
-/* {edition, choices, settings, parameters, record}: a run that stands at its start. */
+/* {edition, choices, settings, parameters, record, answers, overrides}: a run that stands at its start. `keeps` lists
+ * the runs that the page still shows. */
 static json_t *start(PageCall *call, json_t *arguments) {
     const char *file;
     if (!page_call_unpack(call, arguments, "{ss}", "model", &file) || !page_call_allows(call, file))
         return NULL;
     const situ_model *model = find_model(call, arguments);
     g_auto(GStrv) settings = runs_texts(json_object_get(arguments, "settings"));
+    g_auto(GStrv) answers = runs_texts(json_object_get(arguments, "answers"));
+    g_auto(GStrv) overrides = runs_texts(json_object_get(arguments, "overrides"));
+    situ_run_options options = {sizeof options, .settings = (const char *const *)settings,
+                                .answers = (const char *const *)answers, .overrides = (const char *const *)overrides};
     situ_run *run = NULL;
     if (model)
-        situ_run_new(model, &(situ_run_options){sizeof(situ_run_options), .settings = (const char *const *)settings},
-                     &run);
+        situ_run_new(model, &options, &run);
+    runs_spare(json_object_get(arguments, "keeps"));
     return keep(call, run);
 }
 

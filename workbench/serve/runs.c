@@ -25,18 +25,29 @@ static KeptRun *kept_of(const situ_run *run) {
     return link->data;
 }
 
-situ_run *runs_find(PageCall *call, json_t *arguments) {
-    const char *id = json_string_value(json_object_get(arguments, "run"));
+/* It then counts as the last used. NULL if there is none. */
+static situ_run *use_run(const json_t *id) {
     for (GList *link = kept_runs.head; link; link = link->next) {
         const KeptRun *kept = link->data;
-        if (g_strcmp0(kept->id, id) != 0)
+        if (g_strcmp0(kept->id, json_string_value(id)) != 0)
             continue;
         g_queue_unlink(&kept_runs, link);
         g_queue_push_head_link(&kept_runs, link);
         return kept->run;
     }
-    page_call_fail(call, "that run is no longer kept; run the model again");
     return NULL;
+}
+
+situ_run *runs_find(PageCall *call, json_t *arguments) {
+    situ_run *run = use_run(json_object_get(arguments, "run"));
+    if (!run)
+        page_call_fail(call, "that run is no longer kept; run the model again");
+    return run;
+}
+
+void runs_spare(const json_t *ids) {
+    for (size_t i = 0; i < json_array_size(ids); i++)
+        use_run(json_array_get(ids, i));
 }
 
 bool runs_keep(situ_run *run) {

@@ -11,6 +11,8 @@
 situ_run *runs_find(PageCall *call, json_t *arguments);
 /* Takes over a new run, and moves it into its store. False after saying why not; it is then freed. */
 bool runs_keep(situ_run *run);
+/* Has the runs of this array of ids count as used. */
+void runs_spare(const json_t *ids);
 /* Of a run that is kept. */
 const char *runs_id(const situ_run *run);
 

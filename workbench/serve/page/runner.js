@@ -1,0 +1,246 @@
+/* Starts, advances and steers `state.run`, one job at a time, and knows whether it is stale. */
+/* global Emitter, formatStamp, project, server, sliders, state, whenPageStarts */
+/* exported runner */
+
+/**
+ * @typedef {{through?: number, step?: boolean, condition?: string, rule?: string, process?: string}} RunGoal the end, if it is empty
+ * @typedef {{controller: AbortController, time: ?number, done: Promise<unknown>}} RunJob `time` is how far it has come
+ */
+
+const QUICK_RUN_MILLISECONDS = 300;
+
+/** Its events are `job`, when one begins, goes on or ends; and `trouble`, with an Error that kept a run from being made, or null. */
+class Runner {
+    constructor() {
+        /** @type {?Emitter} */
+        this.events = null;
+        /** @type {?RunJob} */
+        this.job = null;
+        /** The worker reads the model's files again when this changes. */
+        this.edition = "";
+        /** Whether a whole run is short enough to follow a slider. */
+        this.isQuick = true;
+        this.filesHaveChanged = false;
+        /** The paths that are recorded besides the model's own. @type {string[]} */
+        this.record = [];
+        /** Whether `state.previousRun` stays, whatever is run next. */
+        this.holdsPrevious = false;
+        /** The runs of one move of a slider are all compared with the run from before it. @type {?object} */
+        this.move = null;
+        this.isRerunWanted = false;
+    }
+
+    /** @returns {boolean} */
+    get canGoOn() {
+        return state.run?.state === "stopped" && !state.stale;
+    }
+
+    /** Ends the job under way, and then does this one. A cancel is no error.
+     * @param {(signal: AbortSignal) => Promise<unknown>} work @returns {Promise<unknown>} */
+    perform(work) {
+        const before = this.job, controller = new AbortController();
+        before?.controller.abort();
+        const done = Promise.resolve(before?.done).catch(() => null).then(() => work(controller.signal)).catch(error => {
+            if (error.name !== "AbortError")
+                throw error;
+        }).finally(() => {
+            if (this.job?.controller === controller)
+                this.job = null;
+            this.events.emit("job");
+        });
+        this.job = {controller, time: null, done};
+        this.events.emit("job");
+        return done;
+    }
+
+    /** @returns {void} */
+    cancel() {
+        this.isRerunWanted = false;
+        this.job?.controller.abort();
+    }
+
+    /** What a run of the model as it is now is made with.
+     * @returns {Promise<object>} */
+    async options() {
+        await sliders.checked();
+        return {edition: this.edition, choices: state.choices, settings: sliders.settings(), parameters: sliders.parameters(), record: this.record,
+            keeps: [state.previousRun, state.run].filter(Boolean).map(({id}) => id)};
+    }
+
+    /** @param {string} name of a call that makes a run @param {object} fields @param {AbortSignal} signal @returns {Promise<RunAccount>} */
+    async make(name, fields, signal) {
+        const options = await this.options(), account = await server.call(name, {...options, ...fields}, {signal});
+        return {...account, edition: options["edition"], answers: fields["answers"] || []};
+    }
+
+    /** @param {RunAccount} run @param {RunGoal} goal @param {AbortSignal} signal @returns {Promise<RunAccount>} */
+    async advance(run, goal, signal) {
+        const began = performance.now(), progress = ({time}) => this.job?.controller.signal === signal && this.events.emit("job", this.job.time = time);
+        const account = {...run, ...await server.call("run_advance", {run: run.id, ...goal}, {signal, progress})};
+        const share = (account.reached - run.reached) / (run.end - run.start), took = performance.now() - began;
+        if (share > 0.5 || took > QUICK_RUN_MILLISECONDS)
+            this.isQuick = took < share * QUICK_RUN_MILLISECONDS;
+        const isThere = !goal.condition && !goal.rule && account.reached > goal.through;
+        return {...account, instant: account.instant ?? (isThere ? goal.through : null)};
+    }
+
+    /** Makes it `state.run`. The one before is kept for comparison if it `isCompared`.
+     * @param {RunAccount} run @param {boolean} isCompared */
+    show(run, isCompared = false) {
+        const before = state.run, isWorthKeeping = isCompared && before && before.id !== run.id && before.state !== "failed" && before.reached > before.start;
+        const cursor = run.instant ?? (run.state === "failed" ? run.reached : state.cursor ?? (run.state === "finished" ? run.reached : run.start));
+        if (before?.id !== run.id && run.edition !== before?.edition)
+            this.filesHaveChanged = false;
+        state.set({run, previousRun: isWorthKeeping && !this.holdsPrevious ? before : state.previousRun, stale: this.isStale(run),
+            cursor: Math.min(Math.max(cursor, run.start), run.end)});
+        this.events.emit("trouble", null);
+        if (run.edition !== this.edition)
+            this.checkFiles();
+    }
+
+    /** Goes on with the run if it can reach the goal, and otherwise starts again from the files.
+     * @param {RunGoal} goal @param {{afresh?: boolean}} options @returns {Promise<unknown>} */
+    run(goal = {}, {afresh = false} = {}) {
+        return this.perform(async signal => {
+            const {run, stale} = state;
+            if (!afresh && this.canGoOn && !(goal.through < run.reached))
+                return this.goOn(run, goal, signal);
+            this.edition = server.tab + performance.now();
+            this.move = null;
+            const isDifferent = stale || run?.branched !== null || run.overrides.length + run.answers.length > 0;
+            this.show(await this.advance(await this.make("run_start", {}, signal), goal, signal), isDifferent);
+        });
+    }
+
+    /** A condition that cannot be tested fails the call, though the run may have gone on.
+     * @param {RunAccount} run @param {RunGoal} goal @param {AbortSignal} signal @returns {Promise<void>} */
+    async goOn(run, goal, signal) {
+        try {
+            this.show(await this.advance(run, goal, signal), true);
+        } catch (error) {
+            const account = await server.call("run_account", {run: run.id}).catch(() => null);
+            if (account)
+                this.show({...run, ...account, instant: null}, true);
+            throw error;
+        }
+    }
+
+    /** Runs from the start for the sliders, with the answers and overrides that the run has had. Calls that come meanwhile share one more run.
+     * @param {?object} move @param {boolean} isCompared @returns {Promise<void>} */
+    async rerun(move = null, isCompared = !move || move !== this.move) {
+        if (this.job && move && move === this.move && this.isQuick) {
+            this.isRerunWanted = true;
+            return;
+        }
+        this.move = move;
+        await this.perform(async signal => {
+            const {answers = [], overrides = []} = state.run || {};
+            const run = await this.advance(await this.make("run_start", {answers, overrides}, signal), {}, signal);
+            this.show(run, isCompared);
+        }).catch(error => this.events.emit("trouble", error));
+        if (this.isRerunWanted) {
+            this.isRerunWanted = false;
+            await this.rerun(this.move);
+        }
+    }
+
+    /** Supplies what a paused run lacks, and goes on.
+     * @param {string} value @param {string} lasts a duration, or "" @returns {Promise<unknown>} */
+    answer(value, lasts) {
+        const {id, pause, answers} = state.run, text = `${value} at ${formatStamp(pause.time)}${lasts && ` for ${lasts}`}`;
+        return this.perform(async signal => {
+            const account = await server.call("run_answer", {run: id, value: text});
+            await this.goOn({...state.run, ...account, answers: [...answers, `${pause.path}=${text}`]}, {}, signal);
+        });
+    }
+
+    /** Makes a run from the present one, and gives it as soon as that is done. It then goes on to its end.
+     * @param {(signal: AbortSignal) => Promise<RunAccount>} make @returns {Promise<unknown>} */
+    steer(make) {
+        return new Promise((resolve, reject) => this.perform(async signal => {
+            const run = await make(signal);
+            resolve(run);
+            this.move = null;
+            await this.goOn(run, {}, signal).catch(error => error.name === "AbortError" || this.events.emit("trouble", error));
+        }).then(resolve, reject));
+    }
+
+    /** @param {{path: string, value: string, time: number, lasts: string}} override @returns {Promise<unknown>} */
+    override(override) {
+        return this.steer(async signal => ({...state.run, ...await server.call("run_override", {run: state.run.id, ...override}, {signal})}));
+    }
+
+    /** The model as it is now takes over from the run.
+     * @param {number} time @returns {Promise<unknown>} */
+    branch(time) {
+        this.edition = server.tab + performance.now();
+        return this.steer(async signal => ({...await this.make("run_branch", {run: state.run.id, time}, signal), answers: state.run.answers}));
+    }
+
+    /** @param {?RunAccount} run @returns {boolean} */
+    isStale(run) {
+        const differ = (some, others) => String([...some].sort()) !== String([...others].sort());
+        return Boolean(run) && (this.filesHaveChanged || differ(run.choices, state.choices) || differ(run.settings, sliders.settings()));
+    }
+
+    /** @returns {void} */
+    judge() {
+        state.set({stale: this.isStale(state.run)});
+    }
+
+    /** The files are compared with what the run read, so an undo makes it current again.
+     * @returns {Promise<void>} */
+    async checkFiles() {
+        const {run} = state, answer = run && await server.call("run_check_files", {run: run.id}).catch(() => ({changed: true}));
+        if (run && run.id === state.run?.id) {
+            this.filesHaveChanged = answer.changed;
+            this.judge();
+        }
+    }
+
+    /** @returns {void} */
+    forget() {
+        this.holdsPrevious = false;
+        state.set({run: null, previousRun: null, stale: false});
+    }
+
+    /** After a reload of the tab, the worker may still have its runs.
+     * @returns {Promise<void>} */
+    async restore() {
+        const {model, runs, record, isQuick} = state.kept("runs", {model: null, runs: [], record: [], isQuick: true});
+        if (model !== project.model)
+            return;
+        const [run = null, previousRun = null] = await Promise.all(runs.map(kept =>
+            kept && server.call("run_account", {run: kept.id}).then(account => ({...kept, ...account}), () => null)));
+        Object.assign(this, {record, isQuick});
+        if (run && !state.run) {
+            state.set({run, previousRun});
+            await this.checkFiles();
+        }
+    }
+
+    /** @returns {void} */
+    start() {
+        this.events = new Emitter();
+        this.edition = server.tab;
+        project.on("change", () => {
+            this.edition = server.tab + performance.now();
+            this.checkFiles();
+        });
+        project.on("model", () => {
+            this.cancel();
+            Object.assign(this, {record: [], isQuick: true});
+            this.forget();
+            this.events.emit("trouble", null);
+        });
+        server.on("lost", ({place}) => place === server.places.run_start && this.forget());
+        state.on("choices", () => this.judge());
+        state.on("run previousRun", () => state.keep("runs", {model: project.model, record: this.record, isQuick: this.isQuick,
+            runs: [state.run, state.previousRun].map(run => run && {id: run.id, answers: run.answers, instant: run.instant, edition: run.edition})}));
+        this.restore();
+    }
+}
+
+const runner = new Runner();
+
+whenPageStarts(() => runner.start(), -50);
