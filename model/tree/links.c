@@ -35,16 +35,20 @@ static bool is_built_in_child(const TreeObject *part, const char *name) {
     return part->water && g_strv_contains((const char *const[]){"bed", "cells", "outlets", NULL}, name);
 }
 
-/* Only the user's objects count, so that a pool's `seepage` or `bed` hides no object of that name. NULL after
- * reporting. */
+/* Only the user's objects count, so that a pool's `seepage` or `bed` hides no object of that name. */
+TreeObject *tree_link_scope(TreeObject *object, const char *name) {
+    while (object->parent && (!tree_child(object, name) || is_built_in_child(object, name)))
+        object = object->parent;
+    return object;
+}
+
+/* NULL after reporting. */
 static TreeObject *find_target(Expansion *expansion, TreeObject *object) {
     const char *path = node_text(expansion->diagnostics, object->flows_to, "'flows_to'");
     if (!path)
         return NULL;
     g_auto(GStrv) names = g_strsplit(*path ? path : ".", ".", -1);
-    TreeObject *found = object;
-    while (found->parent && (!tree_child(found, names[0]) || is_built_in_child(found, names[0])))
-        found = found->parent;
+    TreeObject *found = tree_link_scope(object, names[0]);
     for (char **name = names; *name; name++) {
         TreeObject *child = tree_child(found, *name);
         if (!child) {

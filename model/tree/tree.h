@@ -21,5 +21,7 @@ typedef struct {
 bool tree_build(Model *model, const TreeFormulas *formulas);
 /* Whether the tree has one resource at this full path. */
 bool tree_has_resource(const Tree *tree, const char *path);
+/* The object among whose children a `flows_to` of this one finds its first name; the root if none has it. */
+TreeObject *tree_link_scope(TreeObject *object, const char *name);
 
 #endif

@@ -5,6 +5,8 @@
 /* Each is `const PageCallEntry NAME_calls[]`. */
 // clang-format off
 #define TABLES(X) \
+    X(data) \
+    X(edit) \
     X(example) \
     X(file) \
     X(level) \
@@ -13,6 +15,7 @@
     X(result) \
     X(rule) \
     X(run) \
+    X(start) \
     X(text) \
     /* end */
 // clang-format on
