@@ -19,11 +19,11 @@ typedef struct {
     guint first_of_rule;
     uint32_t rule;
     const Form *line[MOST_CONDITIONS]; /* the conditions of the branch that is being gathered */
-    Condition **last_readers;          /* by relation */
+    DirectCondition **last_readers;    /* by relation */
     size_t steps;
 } Builder;
 
-static const Expression *combine_any(Compiler *compiler, Operation operation, const GArray *parts) {
+static const Expression *combine_any(Compiler *compiler, DirectOperation operation, const GArray *parts) {
     if (!parts->len)
         return NULL;
     const Expression *all = &g_array_index(parts, Expression, 0);
@@ -51,7 +51,7 @@ static Expression compile_term(Compiler *compiler, const Form *pattern, uint32_t
 }
 
 /* As in CLIPS, a term that reads an earlier pattern is tested in the join, and with a `|` all terms then are. */
-static void compile_constraint(Compiler *compiler, const Form *pattern, uint32_t at, Condition *condition) {
+static void compile_constraint(Compiler *compiler, const Form *pattern, uint32_t at, DirectCondition *condition) {
     g_autoptr(GArray) choices = g_array_new(false, false, sizeof(Expression)), terms = g_array_copy(choices),
                       own = g_array_copy(choices), joined = g_array_copy(choices);
     do {
@@ -73,9 +73,9 @@ static void compile_constraint(Compiler *compiler, const Form *pattern, uint32_t
     }
 }
 
-static void add_reader(Builder *builder, uint32_t relation, Condition *condition) {
-    const Condition **first = &builder->compiler.rules->readers[relation];
-    Condition **last = &builder->last_readers[relation];
+static void add_reader(Builder *builder, uint32_t relation, DirectCondition *condition) {
+    const DirectCondition **first = &builder->compiler.rules->readers[relation];
+    DirectCondition **last = &builder->last_readers[relation];
     if (*first && condition->kind == CONDITION_NOT) {
         (*last)->next = condition;
     } else {
@@ -86,7 +86,7 @@ static void add_reader(Builder *builder, uint32_t relation, Condition *condition
         *last = condition;
 }
 
-static void compile_pattern(Builder *builder, const Form *pattern, Condition *condition) {
+static void compile_pattern(Builder *builder, const Form *pattern, DirectCondition *condition) {
     Compiler *compiler = &builder->compiler;
     const Form *first = pattern->count > 1 ? pattern->items[1] : NULL;
     bool has_variable = first && first->kind == FORM_VARIABLE, is_named = has_variable && first->text[1];
@@ -113,7 +113,7 @@ static bool has_turn_call(const Outline *outline, const Form *form) {
     return g_hash_table_contains(outline->turn_calls, form);
 }
 
-static void compile_condition(Builder *builder, const Form *form, Condition *condition) {
+static void compile_condition(Builder *builder, const Form *form, DirectCondition *condition) {
     Compiler *compiler = &builder->compiler;
     const char *head = form_head(form);
     condition->kind = g_str_equal(head, "test")     ? CONDITION_TEST
@@ -149,9 +149,9 @@ static bool may_repeat_call(const Builder *builder, uint32_t length) {
 static void add_branch(Builder *builder, uint32_t length) {
     Compiler *compiler = &builder->compiler;
     const Form *rule = compiler->rule, *turn = g_hash_table_lookup(compiler->outline->turn_rules, rule);
-    Condition *conditions = ARENA_NEW(compiler->arena, Condition, length + 2);
+    DirectCondition *conditions = ARENA_NEW(compiler->arena, DirectCondition, length + 2);
     for (uint32_t i = 0; i < length + 2; i++)
-        conditions[i] = (Condition){CONDITION_END, .branch = builder->branches->len, .index = i};
+        conditions[i] = (DirectCondition){CONDITION_END, .branch = builder->branches->len, .index = i};
     g_array_set_size(compiler->variables, 0);
     compiler->is_action = compiler->may_call = false;
     bool has_not = false, awaits_turn = turn != NULL;
@@ -261,7 +261,7 @@ const DirectRules *direct_compile(Arena *arena, const Wiring *wiring, const int 
     guint relations = outline->relations->len, count = outline->rules->len;
     Arena *own = arena_new(), *scratch = arena_new();
     DirectRules *rules = ARENA_NEW(own, DirectRules, 1);
-    *rules = (DirectRules){.readers = ARENA_NEW(own, const Condition *, relations + 1),
+    *rules = (DirectRules){.readers = ARENA_NEW(own, const DirectCondition *, relations + 1),
                            .relation_count = relations,
                            .slot_count = TURN_SLOT + 1};
     Builder builder = {{wiring, outline, own, rules, .globals = arena_table(scratch, g_str_hash, g_str_equal, NULL),
@@ -269,7 +269,7 @@ const DirectRules *direct_compile(Arena *arena, const Wiring *wiring, const int 
                         .variables = arena_array(scratch, sizeof(RuleVariable))},
                        saliences,
                        arena_array(own, sizeof(Branch)),
-                       .last_readers = ARENA_NEW(scratch, Condition *, relations + 1)};
+                       .last_readers = ARENA_NEW(scratch, DirectCondition *, relations + 1)};
     builder.compiler.is_refused = !take_constructs(&builder.compiler) || !take_ports(&builder.compiler);
     uint32_t *by_place = ARENA_NEW(scratch, uint32_t, count + 1);
     for (uint32_t rule = 0; rule < count; rule++)

@@ -41,7 +41,7 @@ RuleVariable *compiler_find(const Compiler *compiler, const char *name);
 uint32_t compiler_declare(Compiler *compiler, const char *name, bool is_field);
 /* Of a pattern or a fact with this many fields. */
 uint32_t compiler_relation(Compiler *compiler, const Form *fact, uint32_t fields);
-Expression compiler_combine(Compiler *compiler, Operation operation, const Expression *arguments, uint32_t count);
+Expression compiler_combine(Compiler *compiler, DirectOperation operation, const Expression *arguments, uint32_t count);
 Expression compile_expression(Compiler *compiler, const Form *form);
 /* The items of a list from `first` to before `end`, in turn. */
 Expression compile_sequence(Compiler *compiler, const Form *list, uint32_t first, uint32_t end);

@@ -17,7 +17,7 @@ struct DirectFact {
 typedef struct {
     uint8_t passed;  /* conditions */
     bool is_blocked; /* by a fact that came after it had passed a `not` */
-} Progress;
+} BranchProgress;
 
 struct DirectEngine {
     const RuleAttempt *attempt;
@@ -32,7 +32,7 @@ struct DirectEngine {
     Datum *slots;
     const DirectFact **last_facts; /* by relation */
     uint64_t *agenda;              /* a bit for each branch that is ready to fire or to take its turn */
-    Progress *progress;            /* by branch */
+    BranchProgress *progress;      /* by branch */
     char *memory;
     size_t memory_size;
     DirectFact *facts;

@@ -71,7 +71,7 @@ static bool counts_as_true(Datum datum) {
 }
 
 bool direct_holds(DirectEngine *engine, const Expression *expression) {
-    Operation operation = expression->operation;
+    DirectOperation operation = expression->operation;
     if (operation >= DO_LESS && operation <= DO_UNEQUAL)
         return compare(engine, expression);
     switch (operation) {
@@ -92,7 +92,7 @@ bool direct_holds(DirectEngine *engine, const Expression *expression) {
 }
 
 /* What CLIPS refuses is not finite here. */
-static Number combine(Operation operation, Number a, Number b) {
+static Number combine(DirectOperation operation, Number a, Number b) {
     switch (operation) {
     case DO_ADD:
         return number_add(a, b);
@@ -122,7 +122,7 @@ static Datum fold(DirectEngine *engine, const Expression *call) {
     return give_number(engine, total);
 }
 
-static Number apply(Operation operation, Number a) {
+static Number apply(DirectOperation operation, Number a) {
     switch (operation) {
     case DO_ABS:
         return number_abs(a);
@@ -221,7 +221,7 @@ static __attribute__((noinline)) Datum call_host(DirectEngine *engine, const Exp
 
 Datum direct_evaluate(DirectEngine *engine, const Expression *expression) {
     const Expression *arguments = expression->arguments;
-    Operation operation = expression->operation;
+    DirectOperation operation = expression->operation;
     switch (operation) {
     case DO_LITERAL:
         return expression->literal;

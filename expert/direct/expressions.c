@@ -10,7 +10,7 @@ enum { MOST_EXPRESSIONS = 100000, MOST_VARIABLES = 200, MOST_NESTED_FUNCTIONS = 
 // clang-format off
 static const struct {
     const char *name;
-    Operation operation;
+    DirectOperation operation;
 } operations[] = {
     {"<", DO_LESS}, {"<=", DO_AT_MOST}, {">", DO_GREATER}, {">=", DO_AT_LEAST}, {"=", DO_EQUAL}, {"<>", DO_UNEQUAL},
     {"eq", DO_EQ}, {"neq", DO_NEQ}, {"and", DO_AND}, {"or", DO_OR}, {"not", DO_NOT}, {"numberp", DO_NUMBERP},
@@ -54,7 +54,8 @@ uint32_t compiler_relation(Compiler *compiler, const Form *fact, uint32_t fields
     return relation;
 }
 
-Expression compiler_combine(Compiler *compiler, Operation operation, const Expression *arguments, uint32_t count) {
+Expression compiler_combine(Compiler *compiler, DirectOperation operation, const Expression *arguments,
+                            uint32_t count) {
     return (Expression){operation, .count = count,
                         .arguments = count ? arena_copy(compiler->arena, arguments, count * sizeof *arguments) : NULL};
 }
@@ -64,7 +65,7 @@ static Expression indexed(Expression expression, uint32_t index) {
     return expression;
 }
 
-static Expression compile_items(Compiler *compiler, Operation operation, const Form *list, uint32_t first,
+static Expression compile_items(Compiler *compiler, DirectOperation operation, const Form *list, uint32_t first,
                                 uint32_t end) {
     Expression *arguments = ARENA_NEW(compiler->arena, Expression, end - first + 1);
     for (uint32_t i = first; i < end; i++)
@@ -145,7 +146,7 @@ static Expression compile_bound(Compiler *compiler, const Form *call) {
         return compiler_refuse(compiler);
     if (!form_is_shipped(compiler->rule) && (output == NO_PORT || wiring->outputs[output].optional))
         return compiler_refuse(compiler);
-    Operation operation = g_str_equal(form_head(call), OUTLINE_AT_MOST) ? DO_UPPER_BOUND : DO_LOWER_BOUND;
+    DirectOperation operation = g_str_equal(form_head(call), OUTLINE_AT_MOST) ? DO_UPPER_BOUND : DO_LOWER_BOUND;
     return indexed(compile_items(compiler, operation, call, 2, 3), output);
 }
 

@@ -36,12 +36,12 @@ typedef enum {
     DO_ABS, DO_ROUND, DO_INTEGER, DO_FLOAT, DO_SQRT, DO_EXP, DO_LOG, DO_LOG10,
     DO_IF, DO_SEQUENCE, DO_BIND, DO_ASSERT, DO_LOWER_BOUND, DO_UPPER_BOUND,
     DO_CALL, /* of the host. A list gives its length */
-} Operation;
+} DirectOperation;
 // clang-format on
 
 typedef struct Expression Expression;
 struct Expression {
-    Operation operation;
+    DirectOperation operation;
     uint32_t index; /* a slot, a relation, an output or a FunctionId. For a literal, 1 if it is written in its place */
     uint32_t count;
     const Expression *arguments;
@@ -55,16 +55,16 @@ typedef enum {
     CONDITION_TEST,
     CONDITION_TURN, /* the rule waits here for its turn, as expert/turns.h tells */
     CONDITION_END,
-} ConditionKind;
+} DirectConditionKind;
 
-typedef struct Condition Condition;
-struct Condition {
-    ConditionKind kind;
-    uint32_t slot;          /* that holds the field of a pattern's fact */
-    uint32_t branch, index; /* where it stands */
-    const Expression *own;  /* what a pattern asks of its fact alone; or NULL */
-    const Expression *join; /* what is tested once the conditions before it hold; or NULL */
-    const Condition *next;  /* on the same relation. Those with `not` come last */
+typedef struct DirectCondition DirectCondition;
+struct DirectCondition {
+    DirectConditionKind kind;
+    uint32_t slot;               /* that holds the field of a pattern's fact */
+    uint32_t branch, index;      /* where it stands */
+    const Expression *own;       /* what a pattern asks of its fact alone; or NULL */
+    const Expression *join;      /* what is tested once the conditions before it hold; or NULL */
+    const DirectCondition *next; /* on the same relation. Those with `not` come last */
 };
 
 /* A rule, or one of the alternatives that its `or`s make. */
@@ -72,14 +72,14 @@ typedef struct {
     uint32_t rule;
     int salience;
     bool is_alike; /* it makes no difference which of the rule's branches fires first */
-    const Condition *conditions;
+    const DirectCondition *conditions;
     Expression actions;
 } Branch;
 
 struct DirectRules {
-    const Branch *branches;    /* in the order of firing */
-    const Condition **readers; /* by relation: the first of its patterns, or NULL */
-    const uint32_t *openers;   /* the branches that do not start by waiting for a fact */
+    const Branch *branches;          /* in the order of firing */
+    const DirectCondition **readers; /* by relation: the first of its patterns, or NULL */
+    const uint32_t *openers;         /* the branches that do not start by waiting for a fact */
     uint32_t branch_count, relation_count, opener_count, slot_count;
     uint32_t most_facts; /* that the rules can assert in one attempt */
 };

@@ -11,14 +11,14 @@ static void drop_from_agenda(DirectEngine *engine, uint32_t branch) {
     engine->agenda[branch / 64] &= ~(UINT64_C(1) << branch % 64);
 }
 
-static bool passes(DirectEngine *engine, const Condition *condition) {
+static bool passes(DirectEngine *engine, const DirectCondition *condition) {
     bool holds = (condition->kind == CONDITION_TEST || engine->slots[condition->slot].kind != DATUM_NONE) &&
                  (!condition->join || direct_holds(engine, condition->join));
     return holds != (condition->kind == CONDITION_NOT);
 }
 
 /* Takes a branch past all the conditions that hold, from this one on. */
-static void advance(DirectEngine *engine, const Condition *condition) {
+static void advance(DirectEngine *engine, const DirectCondition *condition) {
     while (condition->kind < CONDITION_TURN && passes(engine, condition))
         condition++;
     uint32_t branch = condition->branch;
@@ -27,12 +27,12 @@ static void advance(DirectEngine *engine, const Condition *condition) {
 }
 
 /* Whether it asks no more than if there is such a fact. CLIPS repeats a test after `exists` for each fact. */
-static bool may_meet_several(const Condition *pattern) {
+static bool may_meet_several(const DirectCondition *pattern) {
     bool is_tested = pattern[1].kind == CONDITION_TEST || pattern[1].kind == CONDITION_TURN;
     return !pattern->join && (pattern->kind == CONDITION_NOT || (pattern->kind == CONDITION_EXISTS && !is_tested));
 }
 
-static void offer(DirectEngine *engine, const Condition *pattern, Datum field) {
+static void offer(DirectEngine *engine, const DirectCondition *pattern, Datum field) {
     Datum *slot = &engine->slots[pattern->slot];
     bool is_second = slot->kind != DATUM_NONE;
     Datum first = is_second ? *slot : (Datum){DATUM_NONE, .whole = 0};
@@ -41,7 +41,7 @@ static void offer(DirectEngine *engine, const Condition *pattern, Datum field) {
         *slot = first;
         return;
     }
-    Progress *progress = &engine->progress[pattern->branch];
+    BranchProgress *progress = &engine->progress[pattern->branch];
     if (is_second) {
         if (!may_meet_several(pattern))
             direct_give_up(engine);
@@ -55,7 +55,7 @@ static void offer(DirectEngine *engine, const Condition *pattern, Datum field) {
 }
 
 static void match(DirectEngine *engine, uint32_t relation, Datum field) {
-    for (const Condition *pattern = engine->rules->readers[relation]; pattern; pattern = pattern->next)
+    for (const DirectCondition *pattern = engine->rules->readers[relation]; pattern; pattern = pattern->next)
         offer(engine, pattern, field);
 }
 
@@ -106,7 +106,7 @@ static bool has_rival(const DirectEngine *engine, uint32_t index) {
 
 static void act(DirectEngine *engine, uint32_t index) {
     const Branch *branch = engine->acting = &engine->rules->branches[index];
-    const Condition *reached = &branch->conditions[engine->progress[index].passed];
+    const DirectCondition *reached = &branch->conditions[engine->progress[index].passed];
     drop_from_agenda(engine, index);
     if (engine->attempt->muted && engine->attempt->muted[branch->rule])
         return;
@@ -164,7 +164,7 @@ static void lay_out(DirectEngine *engine, const DirectRules *rules) {
            agenda = last_facts + rules->relation_count * sizeof(DirectFact *),
            progress = agenda + (rules->branch_count / 64 + 1) * sizeof(uint64_t);
     engine->rules = rules;
-    engine->memory_size = progress + rules->branch_count * sizeof(Progress);
+    engine->memory_size = progress + rules->branch_count * sizeof(BranchProgress);
     engine->memory = g_realloc(engine->memory, engine->memory_size);
     engine->slots = (void *)engine->memory;
     engine->last_facts = (void *)(engine->memory + last_facts);
