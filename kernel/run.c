@@ -130,7 +130,7 @@ static inline void begin_instant(Run *run, Time now) {
     run->epoch++;
     run->due_clocks.count = run->agenda.count = run->next_turn = run->late_count = 0;
     run->tape = NULL;
-    run->instant_pending = false;
+    run->instant_pending = run->is_open = false;
     activation_limits_reset(run);
 }
 
@@ -178,17 +178,15 @@ static Outcome run_instant(Run *run, Time now) {
     if (run->plan->held_count)
         stocks_hold(run);
     form_activation_list(run, !is_first || !run->plan->late_initial_count);
+    run->is_open = true;
     if (RARELY(run->overrides))
         outcome = overrides_pass_on(run);
     return close_instant(run, outcome == OUTCOME_DONE ? serve_instant(run) : outcome,
                          is_first && run->plan->transit_count);
 }
 
-/* What serve_instant() does, where the tape is likely to be all that there is. */
-static inline Outcome serve_tape(Run *run, const Tape *tape) {
-    if (run->tests.count)
-        return serve_instant(run);
-    Outcome outcome = tape_play_whole(run);
+/* What serve_instant() does, after the tape has been played as far as it goes. */
+static Outcome serve_after_tape(Run *run, const Tape *tape, Outcome outcome) {
     if (outcome == OUTCOME_DONE && run->tests.count)
         outcome = conditions_scan(run);
     bool has_more = run->tape_at < tape->tasks.count || run->late.count;
@@ -210,6 +208,70 @@ static inline bool has_broken_guard(const Run *run) {
     return false;
 }
 
+static inline bool may_stay_in_step(Run *run, const Lockstep *lockstep, Time until) {
+    return lockstep->next < until && lockstep->next < calendar_next(run) &&
+           !atomic_load_explicit(&run->monitor->attention, memory_order_relaxed);
+}
+
+static Outcome step_together(Run *run, Lockstep *lockstep, const Tape *tape) {
+    const Shortcuts *shortcuts = run->options.shortcuts;
+    begin_instant(run, lockstep->next);
+    run->due_clocks.count = tape->clocks.count; /* the list is still that of the last instant */
+    if (!lockstep_open_instant(run, lockstep, lockstep->clock_count))
+        return OUTCOME_FAIL;
+    run->first_epoch = run->epoch;
+    if (run->plan->held_count)
+        stocks_hold(run);
+    tape_begin(run, tape);
+    run->is_open = true;
+    if (run->tests.count)
+        return close_instant(run, serve_instant(run), false);
+    run->initiator = NULL;
+    run->step = 0;
+    if (tape == shortcuts->steady_tape && shortcuts->native_tape)
+        run->tape_at = shortcuts->native_tape(&run->machine, tape->tasks.items, tape->tasks.count);
+    Outcome outcome = run->tape_at == tape->tasks.count ? OUTCOME_DONE : tape_play_rest(run);
+    return close_instant(run, serve_after_tape(run, tape, outcome), false);
+}
+
+/* Whether an instant is no more than one clock's tick, the rows, the compiled tape, and the rows for the host. */
+static bool is_bare(const Run *run, const Lockstep *lockstep, const Tape *tape) {
+    const Shortcuts *shortcuts = run->options.shortcuts;
+    const Plan *plan = run->plan;
+    return tape == shortcuts->steady_tape && shortcuts->native_tape && lockstep->clock_count == 1 &&
+           !plan->condition_count && !plan->trail_count && !plan->transit_count && !run->guard_count && !run->overrides;
+}
+
+/* Does what step_together() would for such instants, which need little of what the last one left to be set again. */
+static __attribute__((noinline)) Outcome step_barely(Run *run, Lockstep *lockstep, Time until, uint64_t *count) {
+    Machine *machine = &run->machine;
+    const Tape *tape = run->tape;
+    Native *play = run->options.shortcuts->native_tape;
+    run->initiator = NULL;
+    for (; may_stay_in_step(run, lockstep, until); ++*count) {
+        if (CHECKS_INVARIANTS)
+            invariants_before_instant(run, lockstep->next);
+        run->monitor->now = machine->now = run->time = lockstep->next;
+        run->first_epoch = ++run->epoch;
+        if (!lockstep_open_instant(run, lockstep, 1))
+            return OUTCOME_FAIL;
+        run->tape_at = play(machine, tape->tasks.items, tape->tasks.count);
+        if (RARELY(run->tape_at != tape->tasks.count)) {
+            activation_limits_reset(run);
+            run->off_tape = false;
+            return close_instant(run, serve_after_tape(run, tape, tape_play_rest(run)), false);
+        }
+        if (CHECKS_INVARIANTS)
+            invariants_after_instant(run);
+        size_t rows = machine->written_count; /* with no trails, all that is listed is recorded */
+        for (size_t i = 0; i < rows; i++)
+            run->rows[i] = (Row){machine->written[i], machine->cells[machine->written[i]].value};
+        machine->written_count = 0;
+        instant_hand_over(run, rows);
+    }
+    return OUTCOME_DONE;
+}
+
 /* Runs the instants before `until` that repeat the last one, which had a tape, and counts them. */
 static __attribute__((noinline)) Outcome run_in_lockstep(Run *run, Time until, uint64_t *count) {
     const Tape *tape = run->tape;
@@ -219,19 +281,13 @@ static __attribute__((noinline)) Outcome run_in_lockstep(Run *run, Time until, u
         return outcome;
     if (!has_clocks_of(&lockstep, tape))
         until = TIME_NONE;
-    while (outcome == OUTCOME_DONE && lockstep.next < until && lockstep.next < calendar_next(run) && !run->stopping &&
-           !has_broken_guard(run) && run->work < run->work_checkpoint &&
-           !atomic_load_explicit(&run->monitor->attention, memory_order_relaxed)) {
-        begin_instant(run, lockstep.next);
-        run->due_clocks.count = tape->clocks.count; /* the list is still that of the last instant */
-        if (!lockstep_open_instant(run, &lockstep))
-            return OUTCOME_FAIL;
-        run->first_epoch = run->epoch;
-        if (run->plan->held_count)
-            stocks_hold(run);
-        tape_begin(run, tape);
-        outcome = close_instant(run, serve_tape(run, tape), false);
+    bool bare = is_bare(run, &lockstep, tape);
+    while (outcome == OUTCOME_DONE && may_stay_in_step(run, &lockstep, until) && !run->stopping &&
+           !has_broken_guard(run) && run->work < run->work_checkpoint) {
+        outcome = step_together(run, &lockstep, tape);
         ++*count;
+        if (bare && outcome == OUTCOME_DONE)
+            outcome = step_barely(run, &lockstep, until, count);
     }
     lockstep_end(run, &lockstep);
     return outcome;
@@ -286,6 +342,7 @@ static inline Outcome run_timer(Run *run, uint32_t process) {
 
 static inline Outcome run_lone_event(Run *run, QueueEntry entry) {
     begin_instant(run, entry.key);
+    run->is_open = true;
     Outcome outcome = entry.tag == ENTRY_WAIT ? run_timer(run, entry.id) : track_walk(run, entry.id, false);
     if (outcome == OUTCOME_DONE && run->tests.count)
         outcome = conditions_scan(run);

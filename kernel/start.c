@@ -116,6 +116,8 @@ Run *run_new(const Plan *plan, const RunOptions *options) {
         run->options.parameters = NULL;
         run->machine.derived = plan->derived;
     }
+    run->machine.resource_states = (char *)run->resources;
+    run->machine.condition_states = (char *)run->conditions;
     open_elements(run);
     stocks_open(run);
     if (plan->solving)

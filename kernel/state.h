@@ -3,6 +3,7 @@
 #define KERNEL_STATE_H
 
 #include "kernel/random.h"
+#include "kernel/recent_lists.h"
 #include "kernel/run.h"
 #include "kernel/schedule/queue.h"
 #include "kernel/schedule/relay.h"
@@ -204,6 +205,8 @@ struct Run {
     Time answered_until;       /* an answer is valid until then, and no tape serves meanwhile */
     int64_t steps_left, executions_left; /* what is left of the instant's limits, which end an endless loop */
     IdList looping;                      /* the processes that ran as a limit drew near, to name in the failure */
+    bool is_open;                        /* its data, stocks and initials are in place, and its tests are called for */
+    RecentLists sums, ready_lists;       /* marked with the `epoch` in which they were added up, or all ready */
     Row *rows;                           /* room for the rows that are handed to the host */
 
     /* This activation. */
@@ -239,6 +242,11 @@ static inline Run *machine_run(Machine *machine) { return (Run *)machine; }
 
 static inline Time run_last_activation(const Run *run) {
     return RARELY(run->initiator) ? run->initiator->last_run : run->machine.last_run[run->machine.process];
+}
+
+/* Whether what is ready stays so, and keeps its value, for as long as `epoch` does. */
+static inline bool run_is_steady(const Run *run) {
+    return run->is_open && run->options.shortcuts && !run->overrides && !run->solver && !run->finished;
 }
 
 /* vm.c: false if the program stopped. */
@@ -277,6 +285,12 @@ bool stocks_end_step(Run *run, const Clock *clock);
 /* For values that are no program's outputs. Fails the run if it is out of range. */
 bool resource_check(Run *run, uint32_t resource, double value);
 void instant_settle(Run *run);
+/* Its last part: gives the host this many of `rows`. */
+static inline void instant_hand_over(Run *run, size_t rows) {
+    if ((rows || run->noted) && run->options.host.settled && !run->failure)
+        run->options.host.settled(run->options.host.context, run->machine.now, run->rows, rows);
+    run->noted = false;
+}
 
 /* execute.c */
 int execute_step(Machine *machine, const Operand *operands, const double *in, double *out);
@@ -293,7 +307,7 @@ Outcome condition_attempt(Run *run, uint32_t condition, uint32_t initiator, bool
 
 /* readiness.c. OUTCOME_NEED from these means that `blocker` is missing and nothing can produce it. */
 bool readiness_is_ready(const Run *run, uint32_t resource);
-bool readiness_all_ready(const Run *run, Ids needs);
+bool readiness_all_ready(Run *run, Ids needs);
 uint32_t readiness_timed_producer(const Run *run, const Resource *resource, uint32_t id);
 Outcome readiness_gather(Run *run, Ids needs, uint32_t process);
 Outcome readiness_activate(Run *run, uint32_t process, uint32_t step, uint32_t initiator, Cause cause);

@@ -6,32 +6,15 @@
 #include "kernel/sorted_window.h"
 #include "kernel/trail_scan.h"
 
-static double nothing(TrailKind kind) { return kind == TRAIL_TOTAL ? 0 : kind == TRAIL_LOWEST ? INFINITY : -INFINITY; }
-
-/* A hole on either side gives NaN. */
-static double combine(TrailKind kind, double a, double b) {
-    if (kind == TRAIL_TOTAL || isnan(a) || isnan(b))
-        return a + b;
-    if (kind == TRAIL_LOWEST)
-        return a < b ? a : b;
-    return b > a ? b : a;
-}
-
-static double stretch(TrailKind kind, double value, Time from, Time to) {
-    if (to <= from)
-        return nothing(kind);
-    return kind == TRAIL_TOTAL ? value * (double)(to - from) : value;
-}
-
-static double closed_stretch(TrailKind kind, const TrailState *state, size_t index) {
+static inline double closed_stretch(TrailKind kind, const TrailState *state, size_t index) {
     const Mark *mark = trail_mark(state, index);
-    return stretch(kind, mark->value, mark->time, trail_mark(state, index + 1)->time);
+    return trail_stretch(kind, mark->value, mark->time, trail_mark(state, index + 1)->time);
 }
 
 static Time later(Time a, Time b) { return a > b ? a : b; }
 
 void trail_open(const Trail *trail, TrailState *state, Time since) {
-    *state = (TrailState){.lapse = TIME_NEVER};
+    *state = (TrailState){.lapse = TIME_NEVER, .kind = trail->kind, .length = trail->length.micros};
     trail_restart(trail, state, since);
 }
 
@@ -41,7 +24,7 @@ void trail_close(TrailState *state) {
 }
 
 void trail_restart(const Trail *trail, TrailState *state, Time now) {
-    state->back = nothing(trail->kind);
+    state->back = trail_nothing(trail->kind);
     state->lost = 0;
     state->since = now;
     state->hole = TIME_NEVER;
@@ -66,25 +49,6 @@ void trail_append(TrailState *state, Time time, double value) {
     *trail_mark(state, state->count++) = (Mark){.time = time, .value = value};
 }
 
-static void drop_oldest(TrailState *state) {
-    state->head++;
-    state->count--;
-    state->split -= state->split > 0;
-}
-
-/* Compensated summation keeps a total over a whole run as exact as one over a day. */
-static inline void close_open_ended(TrailKind kind, TrailState *state, const Mark *last, Time time) {
-    Time from = later(last->time, state->since);
-    double part = stretch(kind, last->value, from, time), sum = combine(kind, state->back, part);
-    if (kind == TRAIL_TOTAL) {
-        double taken = sum - state->back;
-        state->lost += (state->back - (sum - taken)) + (part - taken);
-    }
-    if (isnan(part) && state->hole == TIME_NEVER)
-        state->hole = from;
-    state->back = sum;
-}
-
 static inline __attribute__((always_inline)) void add_mark(const Trail *trail, TrailState *state, Time time,
                                                            double value) {
     if (trail_is_window(trail) && state->count) {
@@ -92,13 +56,14 @@ static inline __attribute__((always_inline)) void add_mark(const Trail *trail, T
         if (last->value == value)
             return;
         if (trail_is_open_ended(trail)) {
-            close_open_ended(trail->kind, state, last, time);
+            trail_close_open_ended(trail->kind, state, last, time);
             if (trail->kind != TRAIL_PERCENTILE) {
                 *last = (Mark){.time = time, .value = value};
                 return;
             }
         } else {
-            state->back = combine(trail->kind, state->back, stretch(trail->kind, last->value, last->time, time));
+            state->back =
+                trail_combine(trail->kind, state->back, trail_stretch(trail->kind, last->value, last->time, time));
         }
     } else if (trail_is_window(trail)) {
         state->since = later(state->since, time);
@@ -115,7 +80,7 @@ void trail_add(const Trail *trail, TrailState *state, Time time, double value, T
 
     /* One more than `prev` counts, since a criterion passes over the last instant. */
     if (trail->kind == TRAIL_PREV && state->count > trail->depth + 1 && !trail_has_per(trail))
-        drop_oldest(state);
+        trail_drop_oldest(state);
     if (!timed || state->count < 2)
         return;
     if (trail_has_per(trail) && state->count + 1 >= state->capacity)
@@ -125,17 +90,17 @@ void trail_add(const Trail *trail, TrailState *state, Time time, double value, T
     /* Going back by months clamps to a month's last day, so a later query may reach up to a day further. */
     Time horizon =
         time - (trail->length.months ? (trail->length.months * INT64_C(31) + 1) * TIME_DAY : trail->length.micros);
-    while (state->count > 1 && trail_mark(state, 1)->time <= horizon)
-        drop_oldest(state);
+    trail_forget(state, horizon);
 }
 
 void trail_summarise(const Trail *trail, TrailState *state) {
-    double onward = nothing(trail->kind);
+    double onward = trail_nothing(trail->kind);
     for (size_t i = state->split; i-- > 0;)
-        trail_mark(state, i)->onward = onward = combine(trail->kind, closed_stretch(trail->kind, state, i), onward);
-    state->back = nothing(trail->kind);
+        trail_mark(state, i)->onward = onward =
+            trail_combine(trail->kind, closed_stretch(trail->kind, state, i), onward);
+    state->back = trail_nothing(trail->kind);
     for (size_t i = state->split; i + 1 < state->count; i++)
-        state->back = combine(trail->kind, state->back, closed_stretch(trail->kind, state, i));
+        state->back = trail_combine(trail->kind, state->back, closed_stretch(trail->kind, state, i));
 }
 
 /* From `from`, which lies in mark `first`, to the last mark. */
@@ -145,10 +110,10 @@ static double closed_part(const Trail *trail, TrailState *state, size_t first, T
         trail_summarise(trail, state);
     }
     const Mark *next = trail_mark(state, first + 1);
-    double part = stretch(trail->kind, trail_mark(state, first)->value, from, next->time);
+    double part = trail_stretch(trail->kind, trail_mark(state, first)->value, from, next->time);
     if (first + 1 < state->split)
-        part = combine(trail->kind, part, next->onward);
-    return combine(trail->kind, part, state->back);
+        part = trail_combine(trail->kind, part, next->onward);
+    return trail_combine(trail->kind, part, state->back);
 }
 
 static Time first_hole(const TrailState *state, size_t first, Time from) {
@@ -172,10 +137,10 @@ Recollection trail_window(const Trail *trail, TrailState *state, Time now) {
     past.empty = false;
     past.steady = last->time <= past.from;
     past.level = last->value;
-    past.value = stretch(trail->kind, last->value, later(last->time, past.from), now);
+    past.value = trail_stretch(trail->kind, last->value, later(last->time, past.from), now);
     if (!past.steady) {
         double closed = open_ended ? state->back + state->lost : closed_part(trail, state, first, past.from);
-        past.value = combine(trail->kind, closed, past.value);
+        past.value = trail_combine(trail->kind, closed, past.value);
     }
     if (open_ended && state->hole != TIME_NEVER)
         past.hole = state->hole;
@@ -185,9 +150,9 @@ Recollection trail_window(const Trail *trail, TrailState *state, Time now) {
 }
 
 void trail_prepend(const Trail *trail, Recollection *past, double value, Time from, Time until) {
-    double part = stretch(trail->kind, value, from, until);
+    double part = trail_stretch(trail->kind, value, from, until);
     past->steady = past->empty || (past->steady && past->level == value);
-    past->value = past->empty ? part : combine(trail->kind, part, past->value);
+    past->value = past->empty ? part : trail_combine(trail->kind, part, past->value);
     past->level = value;
     past->from = from;
     past->empty = false;

@@ -123,7 +123,7 @@ bool resource_check(Run *run, uint32_t resource, double value) {
     return false;
 }
 
-static inline bool stock_advance(Run *run, uint32_t resource) {
+bool stock_advance(Run *run, uint32_t resource) {
     const Resource *stock = &run->plan->resources[resource];
     Cell *cell = &run->machine.cells[resource];
     double gain = run->machine.cells[stock->flow].value, amount = cell->value + gain;
@@ -143,26 +143,12 @@ static inline bool stock_advance(Run *run, uint32_t resource) {
     return true;
 }
 
-static bool advance_plain_stocks(Run *run, const PlainStock *stocks, uint32_t count) {
-    Cell *cells = run->machine.cells;
-    const Time now = run->machine.now;
-    for (const PlainStock *own = stocks; own < stocks + count; own++) {
-        Cell *cell = &cells[own->stock];
-        double amount = cell->value + cells[own->flow].value;
-        if (amount >= own->low && amount <= own->high && cell->stamp != now)
-            cell_write_first(cell, (CellTimes){now, TIME_NEVER}, amount);
-        else if (!stock_advance(run, own->stock))
-            return false;
-    }
-    return true;
-}
-
 bool stocks_end_step(Run *run, const Clock *clock) {
     for (uint32_t i = 0; i < clock->rates.count; i++)
         if (!overshoot_check(run, &run->plan->conditions[clock->rates.items[i]]))
             return false;
     if (run->options.shortcuts && !run->tracer && clock->stocks.count)
-        return advance_plain_stocks(run, run->options.shortcuts->stocks[clock - run->plan->clocks],
+        return plain_stocks_advance(run, run->options.shortcuts->stocks[clock - run->plan->clocks],
                                     clock->stocks.count);
     for (uint32_t i = 0; i < clock->stocks.count; i++)
         if (!stock_advance(run, clock->stocks.items[i]))
@@ -170,7 +156,7 @@ bool stocks_end_step(Run *run, const Clock *clock) {
     return true;
 }
 
-static inline void remember(Run *run, uint32_t id, const Resource *resource, double value, Time lapse) {
+static void remember(Run *run, uint32_t id, const Resource *resource, double value, Time lapse) {
     past_remember(run, id, run->machine.now, value, lapse);
     if (RARELY(resource->lag_calls))
         calendar_watch_lags(run, id, run->machine.now + 1);
@@ -197,26 +183,36 @@ static size_t settle_first_rows(Run *run, size_t rows) {
     return rows;
 }
 
+/* Hands what was written to the trails, and counts the rows that it lists. */
+static size_t settle_written(Run *run) {
+    const Machine *machine = &run->machine;
+    const Keeping *keepings = run->options.shortcuts ? run->options.shortcuts->keepings : NULL;
+    const Cell *cells = machine->cells;
+    const Time now = machine->now;
+    TrailState *trails = run->trails;
+    Row *row = run->rows;
+    for (const uint32_t *id = machine->written, *end = id + machine->written_count; id < end; id++) {
+        const Cell *cell = &cells[*id];
+        Keeping keeping = keepings ? keepings[*id] : (Keeping){run->plan->resources[*id].recorded, KEEPING_IN_ANY};
+        if (keeping.is_recorded)
+            *row++ = (Row){*id, cell->value};
+        if (keeping.trail != KEEPING_IN_NONE &&
+            (keeping.trail == KEEPING_IN_ANY ||
+             !trail_add_plainly(&trails[keeping.trail], now, cell->value, cell->until)))
+            remember(run, *id, &run->plan->resources[*id], cell->value, cell->until);
+    }
+    return (size_t)(row - run->rows);
+}
+
 void instant_settle(Run *run) {
     Machine *machine = &run->machine;
-    size_t rows = 0;
     if (CHECKS_INVARIANTS)
         invariants_after_instant(run);
-    for (size_t i = 0; i < machine->written_count; i++) {
-        uint32_t id = machine->written[i];
-        const Resource *resource = &run->plan->resources[id];
-        const Cell *cell = &machine->cells[id];
-        if (resource->recorded)
-            run->rows[rows++] = (Row){id, cell->value};
-        if (resource->trails.count)
-            remember(run, id, resource, cell->value, cell->until);
-    }
+    size_t rows = settle_written(run);
     machine->written_count = 0;
     if (run->first_rows.count)
         rows = settle_first_rows(run, rows);
     if (run->called_transits.count)
         transits_feed(run);
-    if ((rows || run->noted) && run->options.host.settled && !run->failure)
-        run->options.host.settled(run->options.host.context, machine->now, run->rows, rows);
-    run->noted = false;
+    instant_hand_over(run, rows);
 }

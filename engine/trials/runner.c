@@ -214,6 +214,8 @@ bool trial_runner_run(TrialRunner *runner, const Trial *trial, TrialExtras extra
                           .host = {runner, own->scorer ? score_rows : NULL, .monitor = host->monitor}};
     if (own->scorer)
         scorer_restart(own->scorer);
+    if (own->scorer && !own->model->structure) /* its rows are those of the whole plan already */
+        options.host = (RunHost){own->scorer, scorer_settled, .monitor = host->monitor};
     Simulation *simulation = runner->simulation = simulation_new(own->model, &options, host->limits);
     simulation->changed = name_processes;
     bool has_ended = simulate(runner, simulation, extras, numbers, end);

@@ -49,9 +49,9 @@ static void write_pure(Text *text, const Instruction *at, uint32_t index) {
 }
 
 static void write_call(Text *text, const Instruction *at, uint32_t index) {
-    text_printf(text, "double in[] = ");
-    write_registers(text, at->a, at->b);
     if (at->operation == OP_SERVICE) {
+        text_printf(text, "double in[] = ");
+        write_registers(text, at->a, at->b);
         if (at->c == SERVICE_DELAY)
             text_printf(text, "; double v = machine_delay(in[0], k[%u].index);", at->operand);
         else
@@ -62,7 +62,11 @@ static void write_call(Text *text, const Instruction *at, uint32_t index) {
         text_printf(text, " r%d = v;", at->to);
         return;
     }
-    text_printf(text, ", out[] = ");
+    /* A store of two at once would keep the module's loads waiting. */
+    text_printf(text, "double in[%d];", at->b + 1);
+    for (int i = 0; i < at->b; i++)
+        text_printf(text, " *(volatile Bits *)&in[%d] = bits_of(r%d);", i, at->a + i);
+    text_printf(text, " double out[] = ");
     write_registers(text, at->to, at->c);
     text_printf(text, "; m->process = t->process; if (RARELY(!m->execute(m, &k[%u], in, out)))", at->operand);
     write_stop(text, index, 0, 0);
@@ -75,8 +79,18 @@ static bool takes_index(const Instruction *at) {
            at->operation == OP_DT || at->operation == OP_WRITE || at->operation == OP_WRITE_NOTED;
 }
 
-/* `operands` is NULL in code that serves any task. */
-static void write_instruction(Text *text, const Instruction *at, uint32_t index, const Operand *operands) {
+/* On the steady tape, the only producer of a resource is the first to write it. */
+static void write_store(Text *text, const Instruction *at, const Resource *known) {
+    const char *note = at->operation == OP_WRITE_NOTED ? "m->written[m->written_count++] = id" : "";
+    if (known && known->producers.count == 1)
+        text_printf(text, "cell_write_first(&cells[id], (CellTimes){now, INT64_MAX}, r%d); %s;", at->a, note);
+    else
+        text_printf(text, "if (cell_write(&cells[id], now, r%d, INT64_MAX)) %s;", at->a, note);
+}
+
+/* `plan` and `operands` are NULL in code that serves any task. */
+static void write_instruction(Text *text, const Instruction *at, uint32_t index, const Plan *plan,
+                              const Operand *operands) {
     uint32_t k = at->operand;
     if (takes_index(at) && operands)
         text_printf(text, "const uint32_t id = %u; ", operands[k].index);
@@ -124,13 +138,8 @@ static void write_instruction(Text *text, const Instruction *at, uint32_t index,
         write_stop(text, index, at->a, 0);
         break;
     case OP_WRITE:
-        text_printf(text, "cell_write(&cells[id], now, r%d, INT64_MAX);", at->a);
-        break;
     case OP_WRITE_NOTED:
-        text_printf(text,
-                    "if (cell_write(&cells[id], now, r%d, INT64_MAX)) "
-                    "m->written[m->written_count++] = id;",
-                    at->a);
+        write_store(text, at, operands ? &plan->resources[operands[k].index] : NULL);
         break;
     case OP_SET_LOCAL:
         text_printf(text, "m->locals[%u] = r%d;", k, at->a);
@@ -157,13 +166,13 @@ static void declare_registers(Text *text, const Shape *shape) {
 }
 
 /* All of a function after its declarations of `m`, `tasks`, `count`, `cells` and `now`. */
-static void write_loop(Text *text, const Shape *shape, const Operand *operands) {
+static void write_loop(Text *text, const Shape *shape, const Plan *plan, const Operand *operands) {
     text_printf(text, "for (size_t i = 0; i < count; i++) {\n"
                       "const Task *t = tasks + i; const Operand *k = t->operands;\n");
     declare_registers(text, shape);
     for (uint32_t i = 0; i < shape->count; i++) {
         text_printf(text, "at%u: { ", i);
-        write_instruction(text, &shape->instructions[i], i, operands);
+        write_instruction(text, &shape->instructions[i], i, plan, operands);
         text_printf(text, " }\n");
     }
     text_printf(text, "at%u:;\n}\nreturn count;\n}\n", shape->count);
@@ -174,11 +183,11 @@ static void write_shape(Text *text, const Shape *shape, Use use) {
                 "static size_t shape%u(Machine *m, const Task *tasks, size_t count) {\n"
                 "Cell *const cells = m->cells; const int64_t now = m->now;%s\n",
                 shape->index, use == USE_ALONE ? " count = 1;" : "");
-    write_loop(text, shape, NULL);
+    write_loop(text, shape, NULL, NULL);
 }
 
 /* Whatever must be finite is added to `checked`, which is tested before anything depends on it. */
-#define TEST_CHECKED "if (RARELY(!is_finite(checked))) return 0; "
+#define TEST_CHECKED "if (RARELY(!is_finite(checked))) return t; "
 
 static void write_packed_cell(Text *text, const Instruction *at, uint32_t place) {
     text_printf(text, "Cell *cell = (Cell *)(cells + t->places[%u]); ", place);
@@ -192,16 +201,26 @@ static void write_packed_cell(Text *text, const Instruction *at, uint32_t place)
         text_printf(text, " m->written[m->written_count++] = (uint32_t)(cell - (Cell *)cells);");
 }
 
+_Static_assert(sizeof(Origin) == sizeof(unsigned), "packed code writes an origin as an unsigned");
+
+static void write_packed_demanded(Text *text, const Instruction *at, uint32_t place) {
+    text_printf(text,
+                "Cell *cell = (Cell *)(cells + t->places[%u]); cell_write_first(cell, (CellTimes){now, now + 1}, r%d); "
+                "*(unsigned *)(m->resource_states + t->places[%u]) = %d; "
+                "if (t->places[%u]) m->written[m->written_count++] = (uint32_t)(cell - (Cell *)cells);",
+                place + DEMANDED_CELL, at->a, place + DEMANDED_ORIGIN, ORIGIN_PROCESS, place + DEMANDED_IS_NOTED);
+}
+
 static void write_packed_operands(Text *text, const Instruction *at, uint32_t k) {
     if (at->operation == OP_DERIVED) {
         text_printf(text, "r%d = m->derived[k[%u].index];", at->to, k);
     } else if (at->operation == OP_RANGE) {
-        text_printf(text, "if (RARELY(!(r%d >= k[%u].number && r%d <= k[%u].number))) return 0;", at->a, k + 1, at->a,
+        text_printf(text, "if (RARELY(!(r%d >= k[%u].number && r%d <= k[%u].number))) return t;", at->a, k + 1, at->a,
                     k + 2);
     } else {
         text_printf(text, TEST_CHECKED "double in[] = ");
         write_registers(text, at->a, at->b);
-        text_printf(text, "; if (RARELY(isnan(r%d = m->services[%d](m, k[%u], in)))) return 0;", at->to, at->c, k);
+        text_printf(text, "; if (RARELY(isnan(r%d = m->services[%d](m, k[%u], in)))) return t;", at->to, at->c, k);
     }
 }
 
@@ -210,6 +229,11 @@ static void write_packed_instruction(Text *text, const Instruction *at, PackedFo
         text_printf(text, "r%d = k[%u].number;", at->to, form.index);
     } else if (form.kind == FORM_CELL) {
         write_packed_cell(text, at, form.index);
+    } else if (form.kind == FORM_DEMANDED) {
+        write_packed_demanded(text, at, form.index);
+    } else if (form.kind == FORM_TEST) {
+        text_printf(text, "if (RARELY((r%d != 0) != *(bool *)(m->condition_states + t->places[%u]))) return t;", at->a,
+                    form.index);
     } else if (form.kind == FORM_OPERANDS) {
         write_packed_operands(text, at, form.index);
     } else if (form.kind == FORM_LITERAL) {
@@ -220,27 +244,36 @@ static void write_packed_instruction(Text *text, const Instruction *at, PackedFo
     } else if (at->operation == OP_VALID) {
         text_printf(text, "checked += r%d;", at->a);
     } else {
-        write_instruction(text, at, 0, NULL);
+        write_instruction(text, at, 0, NULL, NULL);
     }
 }
 
 static void write_packed(Text *text, const Shape *shape, const Packing *packing) {
     text_printf(text,
-                "static bool packed%u(Machine *m, const PackedTask *t, char *cells, int64_t now, "
-                "CellTimes times) {\nconst Operand *k = t->operands; double checked = -0.0;\n",
+                "static const PackedTask *packed%u(Machine *m, const PackedTask *t, char *cells, int64_t now, "
+                "CellTimes times, Carried carried) {\nconst Operand *k = t->operands; double checked = -0.0;\n",
                 shape->index);
     declare_registers(text, shape);
     bool has_tested = false;
     for (uint32_t i = 0; i < shape->count; i++) {
         const Instruction *at = &shape->instructions[i];
-        bool is_first_write = at->operation >= OP_WRITE && !has_tested;
+        bool is_first_write = packing_is_write(at) && !has_tested;
         has_tested |= is_first_write;
         text_printf(text, "at%u: { %s", i, is_first_write ? TEST_CHECKED : "");
+        uint32_t place = packing->forms[i].index;
+        if (i == packing->takes_carried)
+            text_printf(text, "if (!RARELY(t->places[%u] != carried.place)) r%d = carried.value; else ", place, at->to);
+        if (i == packing->gives_carried)
+            text_printf(text, "carried = (Carried){t->places[%u], r%d}; ", place, at->a);
+        text_printf(text, "{ ");
         write_packed_instruction(text, at, packing->forms[i]);
+        text_printf(text, " }");
         text_printf(text, " }\n");
     }
-    text_printf(text, "t = (const PackedTask *)((const char *)t + %zu);\nreturn t->code(m, t, cells, now, times);\n}\n",
-                packed_task_size(packing->place_count));
+    text_printf(
+        text,
+        "t = (const PackedTask *)((const char *)t + %zu);\nreturn t->code(m, t, cells, now, times, carried);\n}\n",
+        packed_task_size(packing->place_count));
 }
 
 static bool may_call_for_tests(const Shape *shape) {
@@ -262,7 +295,7 @@ bool codegen_takes_tape(const Tape *tape) {
     return !tape->tests.count;
 }
 
-static void write_tape(Text *text, const Tape *tape) {
+static void write_tape(Text *text, const Plan *plan, const Tape *tape) {
     for (size_t at = 0; at < tape->tasks.count; at++) {
         if (!tape->cues.items[at].shape)
             continue;
@@ -270,7 +303,7 @@ static void write_tape(Text *text, const Tape *tape) {
                     "static inline __attribute__((always_inline)) size_t task%zu(Machine *m, const Task *tasks, "
                     "Cell *const cells, const int64_t now) {\nconst size_t count = 1;\n",
                     at);
-        write_loop(text, tape->cues.items[at].shape, tape->tasks.items[at].operands);
+        write_loop(text, tape->cues.items[at].shape, plan, tape->tasks.items[at].operands);
     }
     text_printf(text, "static size_t tape(Machine *m, const Task *tasks, size_t count) {\n"
                       "Cell *const cells = m->cells; const int64_t now = m->now;\n");
@@ -300,8 +333,9 @@ char *codegen_source(const Shortcuts *shortcuts) {
     text_open(&text);
     text_printf(&text,
                 "%.*s\n%.*s\n"
-                "static inline int is_finite(double v) {\n"
-                "return (union { double v; uint64_t bits; }){v}.bits << 1 < UINT64_C(0x7FF) << 53;\n}\n"
+                "typedef uint64_t __attribute__((may_alias)) Bits;\n"
+                "static inline Bits bits_of(double v) { return (union { double v; uint64_t bits; }){v}.bits; }\n"
+                "static inline int is_finite(double v) { return bits_of(v) << 1 < UINT64_C(0x7FF) << 53; }\n"
                 "static __attribute__((cold, noinline)) size_t stop(Machine *m, uint32_t at, double a, double b, "
                 "size_t done) {\n"
                 "m->fault_at = at; m->fault_a = a; m->fault_b = b; return done;\n}\n",
@@ -313,7 +347,7 @@ char *codegen_source(const Shortcuts *shortcuts) {
             write_packed(&text, plan->shapes[i], &shortcuts->packings[i]);
     }
     if (shortcuts->steady_tape)
-        write_tape(&text, shortcuts->steady_tape);
+        write_tape(&text, plan, shortcuts->steady_tape);
     text_printf(
         &text,
         "__attribute__((visibility(\"default\"))) const union { Native *native; PackedCode *packed; } " CODEGEN_SYMBOL

@@ -9,7 +9,13 @@ static bool add_clock(Run *run, Lockstep *lockstep, uint32_t id) {
         clock->transits.count)
         return false;
     lockstep->clocks[lockstep->clock_count++] =
-        (LockstepClock){id, clock, &run->clocks[id], clock->to < run->plan->end ? clock->to : run->plan->end};
+        (LockstepClock){id,
+                        clock,
+                        &run->clocks[id],
+                        run->options.shortcuts->stocks[id],
+                        &run->step_ends[id],
+                        clock->period.micros,
+                        clock->to < run->plan->end ? clock->to : run->plan->end};
     return true;
 }
 
@@ -19,12 +25,14 @@ static bool add_series(Run *run, Lockstep *lockstep, uint32_t id) {
     if (lockstep->series_count == LOCKSTEP_MOST_SERIES || resource->timed_lapse || resource->lapses_on_shared_write ||
         !(is_plain_span(lasts) || (!lasts.months && lasts.micros == TIME_NEVER)))
         return false;
-    lockstep->series[lockstep->series_count++] = (LockstepSeries){id,
-                                                                  resource->recorded || resource->trails.count,
-                                                                  resource,
-                                                                  &run->machine.cells[id],
-                                                                  &run->resources[id],
-                                                                  *resource->series};
+    lockstep->series[lockstep->series_count++] =
+        (LockstepSeries){id,
+                         resource->recorded || resource->trails.count || resource->watchers.count,
+                         resource->low,
+                         resource->high,
+                         &run->machine.cells[id],
+                         &run->resources[id],
+                         *resource->series};
     return true;
 }
 
@@ -42,6 +50,14 @@ bool lockstep_begin(Run *run, Lockstep *lockstep) {
         return true;
     lockstep_end(run, lockstep);
     return false;
+}
+
+bool lockstep_heed_row(Run *run, const LockstepSeries *own) {
+    const Resource *resource = &run->plan->resources[own->id];
+    if (resource->recorded || resource->trails.count)
+        run->machine.written[run->machine.written_count++] = own->id;
+    conditions_call(run, resource->watchers);
+    return resource_check(run, own->id, own->cell->value);
 }
 
 void lockstep_end(Run *run, const Lockstep *lockstep) {

@@ -3,6 +3,7 @@
 #ifndef KERNEL_FAST_LOCKSTEP_H
 #define KERNEL_FAST_LOCKSTEP_H
 
+#include "kernel/fast/shortcuts.h"
 #include "kernel/schedule/calendar.h"
 #include "kernel/stocks.h"
 
@@ -12,13 +13,16 @@ typedef struct {
     uint32_t id;
     const Clock *clock;
     ClockState *state;
+    const PlainStock *stocks;
+    Time *step_end;
+    Time period;
     Time end; /* of its last step */
 } LockstepClock;
 
 typedef struct {
     uint32_t id;
-    bool is_noted; /* the instant lists its rows */
-    const Resource *resource;
+    bool is_heeded; /* the instant lists its rows, or conditions watch it */
+    double low, high;
     Cell *cell;
     ResourceState *state;
     Series series;
@@ -35,39 +39,47 @@ typedef struct {
 bool lockstep_begin(Run *run, Lockstep *lockstep);
 /* Puts their next entries back. */
 void lockstep_end(Run *run, const Lockstep *lockstep);
+/* What follows the write of a row: listing it, calling for tests and checking its range. */
+bool lockstep_heed_row(Run *run, const LockstepSeries *own);
 
-static inline bool lockstep_tick(Run *run, const LockstepClock *own, Time *next) {
-    const Clock *clock = own->clock;
-    bool fine = !clock->stocks.count || stocks_end_step(run, clock);
-    Time now = run->machine.now, tick = now + clock->period.micros;
-    *own->state = (ClockState){now, tick < clock->to ? tick : TIME_NEVER, own->state->tick + 1};
-    run->step_ends[own->id] = tick < own->end ? tick : own->end;
-    *next = own->state->next == *next ? *next : TIME_NEVER;
+static inline bool lockstep_tick(Run *run, const LockstepClock *own, Time now, Time *next) {
+    bool fine = RARELY(own->clock->rates.count) ? stocks_end_step(run, own->clock)
+                                                : plain_stocks_advance(run, own->stocks, own->clock->stocks.count);
+    Time tick = now + own->period, step_end = tick;
+    if (RARELY(tick >= own->end)) {
+        step_end = own->end;
+        tick = tick < own->clock->to ? tick : TIME_NEVER;
+    }
+    *own->state = (ClockState){now, tick, own->state->tick + 1};
+    *own->step_end = step_end;
+    if (RARELY(tick != *next))
+        *next = TIME_NEVER;
     return fine;
 }
 
-static inline bool lockstep_take_row(Run *run, const LockstepSeries *own, Time *next) {
-    Machine *machine = &run->machine;
+/* A row is the first write of its instant. */
+static inline bool lockstep_take_row(Run *run, const LockstepSeries *own, Time now, Time *next) {
     size_t row = own->state->next_row++;
     double value = own->series.values[row];
     Time lasts = own->series.lasts.micros;
-    if (cell_write(own->cell, machine->now, value, lasts == TIME_NEVER ? lasts : machine->now + lasts) && own->is_noted)
-        machine->written[machine->written_count++] = own->id;
+    cell_write_first(own->cell, (CellTimes){now, RARELY(lasts == TIME_NEVER) ? lasts : now + lasts}, value);
     own->state->origin = ORIGIN_DATA;
     if (RARELY(row + 1 == own->series.count || own->series.times[row + 1] != *next))
         *next = TIME_NEVER;
-    conditions_call(run, own->resource->watchers);
-    return (value >= own->resource->low && value <= own->resource->high) || resource_check(run, own->id, value);
+    return !RARELY(own->is_heeded || !(value >= own->low && value <= own->high)) || lockstep_heed_row(run, own);
 }
 
 /* Does what calendar_open_instant() would, but for listing the due clocks. */
-static inline bool lockstep_open_instant(Run *run, Lockstep *lockstep) {
-    Time next = run->machine.now + lockstep->clocks->clock->period.micros;
+static inline __attribute__((always_inline)) bool lockstep_open_instant(Run *run, Lockstep *lockstep,
+                                                                        uint32_t clock_count) {
+    Time now = lockstep->next, next = now + lockstep->clocks->period;
     bool fine = true;
-    for (uint32_t i = 0; i < lockstep->clock_count; i++)
-        fine &= lockstep_tick(run, &lockstep->clocks[i], &next);
-    for (uint32_t i = 0; i < lockstep->series_count; i++)
-        fine &= lockstep_take_row(run, &lockstep->series[i], &next);
+    for (uint32_t i = 0; i < clock_count; i++)
+        if (RARELY(!lockstep_tick(run, &lockstep->clocks[i], now, &next)))
+            fine = false;
+    for (const LockstepSeries *own = lockstep->series, *end = own + lockstep->series_count; own < end; own++)
+        if (RARELY(!lockstep_take_row(run, own, now, &next)))
+            fine = false;
     lockstep->next = next;
     return fine;
 }

@@ -13,14 +13,22 @@ typedef int64_t CellTimes __attribute__((vector_size(16), aligned(8), may_alias)
 
 typedef struct PackedTask PackedTask;
 
-/* Runs the task, and goes on to the one that follows it in memory. False if one stops, which has changed nothing. */
-typedef bool PackedCode(Machine *machine, const PackedTask *task, char *cells, int64_t now, CellTimes times);
+/* A value that an earlier task has written, which reaches the next sooner in a register than through its cell. */
+typedef struct {
+    uint32_t place; /* UINT32_MAX for none */
+    double value;
+} Carried;
+
+/* Runs the task, and goes on to the one that follows it in memory. Gives one that stops, which has changed
+ * nothing; or NULL. */
+typedef const PackedTask *PackedCode(Machine *machine, const PackedTask *task, char *cells, int64_t now,
+                                     CellTimes times, Carried carried);
 
 struct PackedTask {
     PackedCode *code;
     const Operand *operands; /* all but the resources; alike tasks share them */
     uint32_t process;
-    uint32_t places[]; /* of the cells that it reads and writes, in bytes */
+    uint32_t places[]; /* of the cells and states that it reads and writes, in bytes */
 };
 
 static inline size_t packed_task_size(size_t places) {

@@ -43,11 +43,17 @@ static PlainStock *list_stocks(const Plan *plan, Ids ids) {
     PlainStock *stocks = ids.count ? memory_new(ids.count, sizeof *stocks) : NULL;
     for (uint32_t i = 0; i < ids.count; i++) {
         const Resource *stock = &plan->resources[ids.items[i]];
-        bool is_plain = !stock->solved && !stock->recorded && !stock->trails.count;
-        stocks[i] = (PlainStock){ids.items[i], stock->flow, is_plain ? fmax(stock->low, -DBL_MAX) : NAN,
-                                 fmin(stock->high, DBL_MAX)};
+        stocks[i] = (PlainStock){ids.items[i], stock->flow, stock->solved ? NAN : fmax(stock->low, -DBL_MAX),
+                                 fmin(stock->high, DBL_MAX), stock->recorded || stock->trails.count};
     }
     return stocks;
+}
+
+static Keeping keeping_of(const Plan *plan, const Resource *resource) {
+    Ids trails = resource->trails;
+    bool is_plain = trails.count == 1 && trail_is_plain(&plan->trails[*trails.items]) && !resource->lag_calls &&
+                    past_lapse(resource, 0) == 0;
+    return (Keeping){resource->recorded, is_plain ? *trails.items : trails.count ? KEEPING_IN_ANY : KEEPING_IN_NONE};
 }
 
 Shortcuts *shortcuts_new(const Plan *plan, NativeCompiler compiler) {
@@ -60,6 +66,9 @@ Shortcuts *shortcuts_new(const Plan *plan, NativeCompiler compiler) {
     shortcuts->stocks = memory_new(plan->clock_count, sizeof(PlainStock *));
     for (uint32_t i = 0; i < plan->clock_count; i++)
         shortcuts->stocks[i] = list_stocks(plan, plan->clocks[i].stocks);
+    shortcuts->keepings = memory_new(plan->resource_count, sizeof(Keeping));
+    for (uint32_t i = 0; i < plan->resource_count; i++)
+        shortcuts->keepings[i] = keeping_of(plan, &plan->resources[i]);
     shortcuts->compiler = compiler;
     shortcuts->settled = !compiler.load;
     shortcuts->native = memory_new(plan->shape_count, sizeof(Native *));
@@ -90,6 +99,7 @@ void shortcuts_free(Shortcuts *shortcuts) {
     for (uint32_t i = 0; i < shortcuts->plan->clock_count; i++)
         free(shortcuts->stocks[i]);
     free(shortcuts->stocks);
+    free(shortcuts->keepings);
     relays_free(&shortcuts->relays);
     free(shortcuts->process_marks);
     free(shortcuts->resource_marks);

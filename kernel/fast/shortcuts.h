@@ -31,6 +31,9 @@ typedef struct {
     uint32_t condition;
     int64_t turn;
     size_t end;
+    /* If it is packed: its first task, the one that makes the test, and the first test that is not in its series. */
+    const PackedTask *packed, *last_packed;
+    size_t series_end;
 } TapeTest;
 
 /* A value whose change calls for a rate to be worked out again. */
@@ -58,7 +61,17 @@ struct Tape {
 typedef struct {
     uint32_t stock, flow;
     double low, high; /* NaN if its step has more to do than to add */
+    bool is_noted;    /* the instant lists its rows */
 } PlainStock;
+
+/* Where a resource's values are kept, in less memory than the plan takes. */
+typedef struct {
+    bool is_recorded;
+    uint32_t trail; /* its only one, if that is plain: see trail_is_plain() */
+} Keeping;
+
+#define KEEPING_IN_NONE NO_ID
+#define KEEPING_IN_ANY (NO_ID - 1)
 
 /* How a shape is run, and so what code it is worth: none, a function for one task, or one with a loop. */
 typedef enum { USE_RARE, USE_ALONE, USE_IN_BATCHES } Use;
@@ -75,6 +88,7 @@ struct Shortcuts {
     uint32_t builds, *process_marks, *resource_marks;
     Relays relays;
     PlainStock **stocks; /* by clock, like its `stocks` */
+    Keeping *keepings;   /* by resource */
 
     NativeCompiler compiler;
     Use *uses;         /* by shape */
@@ -94,8 +108,31 @@ void shortcuts_lend(Shortcuts *shortcuts, Run *run);
 void tape_build(Shortcuts *shortcuts, const Run *run, Tape *tape);
 /* In place of tape_choose(), for an instant with the same due clocks as the last one, which had this tape. */
 void tape_begin(Run *run, const Tape *tape);
-/* Plays all of a tape from its beginning, as tape_play() would, while no test is called for. */
-Outcome tape_play_whole(Run *run);
+/* Goes on as tape_play() would, after the steady tape's code has given a count that is not the whole. */
+Outcome tape_play_rest(Run *run);
+
+/* writing.c */
+bool stock_advance(Run *run, uint32_t resource);
+
+/* Does what stock_advance() would for each, while no tracer listens. */
+static inline bool plain_stocks_advance(Run *run, const PlainStock *stocks, uint32_t count) {
+    Machine *machine = &run->machine;
+    Cell *cells = machine->cells;
+    const Time now = machine->now;
+    for (const PlainStock *own = stocks; count; count--, own++) {
+        Cell *cell = &cells[own->stock];
+        double amount = cell->value + cells[own->flow].value;
+        if (RARELY(!(amount >= own->low && amount <= own->high) || cell->stamp == now)) {
+            if (!stock_advance(run, own->stock))
+                return false;
+            continue;
+        }
+        cell_write_first(cell, (CellTimes){now, TIME_NEVER}, amount);
+        if (own->is_noted)
+            machine->written[machine->written_count++] = own->stock;
+    }
+    return true;
+}
 
 /* After the last process of an instant that has a tape. */
 void tape_call_rates(Run *run);

@@ -178,6 +178,12 @@ static bool is_as_packed(const Run *run) {
     return true;
 }
 
+static inline const PackedTask *play_packed(Run *run, const PackedTask *first) {
+    Machine *machine = &run->machine;
+    return first->code(machine, first, (char *)machine->cells, machine->now, (CellTimes){machine->now, TIME_NEVER},
+                       (Carried){UINT32_MAX, 0});
+}
+
 /* Does what play_cue() would for as long as all goes as the tape expects, and leaves it the first cue that does not. */
 static inline Outcome play_expected(Run *run, size_t end) {
     Machine *machine = &run->machine;
@@ -196,8 +202,7 @@ static inline Outcome play_expected(Run *run, size_t end) {
         if (cue->packed && may_use_packed && task + cue->packed_count <= last &&
             machine->last_run[task->process] != now) {
             /* If one stops, those that are left run in the tape's own order. */
-            run->off_tape =
-                !cue->packed->code(machine, cue->packed, (char *)machine->cells, now, (CellTimes){now, TIME_NEVER});
+            run->off_tape = play_packed(run, cue->packed) != NULL;
             if (RARELY(run->off_tape))
                 break;
             task += cue->packed_count;
@@ -246,16 +251,10 @@ Outcome tape_play(Run *run, uint32_t before_root) {
     return OUTCOME_DONE;
 }
 
-Outcome tape_play_whole(Run *run) {
-    const Shortcuts *shortcuts = run->options.shortcuts;
+Outcome tape_play_rest(Run *run) {
     size_t count = run->tape->tasks.count;
-    if (run->tape != shortcuts->steady_tape || !shortcuts->native_tape)
-        return tape_play(run, NO_ID);
-    run->initiator = NULL;
-    run->step = 0;
-    run->tape_at = shortcuts->native_tape(&run->machine, run->tape->tasks.items, count);
     if (run->tape_at <= count)
-        return run->tape_at == count ? OUTCOME_DONE : tape_play(run, NO_ID);
+        return tape_play(run, NO_ID);
     run->tape_at -= count + 1;
     Outcome outcome = stop_at_task(run);
     return outcome == OUTCOME_NEED ? hand_over_root(run) : outcome;
@@ -279,12 +278,33 @@ Outcome tape_prepare_test(Run *run, uint32_t condition) {
     return OUTCOME_DONE;
 }
 
+/* Whether the tape has played some of its tasks. It may then have been made already, and called for again. */
+static bool is_begun(const Run *run, const TapeTest *test) {
+    return run->tape_at != (test == run->tape->tests.items ? 0 : test[-1].end);
+}
+
+/* Makes the packed tests from the next one on, as far as one that stops or has another outcome than it last had. */
+static void test_packed(Run *run) {
+    const TapeTest *tests = run->tape->tests.items, *test = tests + run->tape_test, *end = tests + test->series_end;
+    if (run->off_tape || queue_first_key(&run->tests) <= end[-1].turn || !is_as_packed(run))
+        return;
+    const PackedTask *stopped = play_packed(run, test->packed);
+    for (; test < end && (!stopped || test->last_packed < stopped); test++) {
+        run->conditions[test->condition].turn = NOT_CALLED;
+        run->tape_at = test->end;
+    }
+    run->tape_test = (size_t)(test - tests);
+}
+
 Outcome tape_scan(Run *run) {
     const Tape *tape = run->tape;
     Outcome outcome = OUTCOME_DONE;
     while (outcome == OUTCOME_DONE && run->tape_test < tape->tests.count) {
         const TapeTest *test = &tape->tests.items[run->tape_test];
-        if (queue_first_key(&run->tests) < test->turn)
+        if (test->packed && run->conditions[test->condition].turn == test->turn && !is_begun(run, test))
+            test_packed(run);
+        test = &tape->tests.items[run->tape_test];
+        if (run->tape_test == tape->tests.count || queue_first_key(&run->tests) < test->turn)
             break;
         if (run->conditions[test->condition].turn == test->turn) {
             outcome = condition_test_standing(run, test->condition);

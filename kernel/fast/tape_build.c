@@ -16,6 +16,7 @@ typedef struct {
     uint32_t root;
     LIST(Visit) stack;
     Queue tests;
+    RecentLists visited; /* the lists of needs in which every resource is marked */
 } Builder;
 
 static void add_cue(Builder *builder, CueKind kind, uint32_t id) {
@@ -95,9 +96,21 @@ static void finish_visit(Builder *builder, Visit visit) {
     }
 }
 
+static bool is_all_marked(const Shortcuts *shortcuts, Ids needs) {
+    for (uint32_t i = 0; i < needs.count; i++)
+        if (shortcuts->resource_marks[needs.items[i]] != shortcuts->builds ||
+            shortcuts->plan->resources[needs.items[i]].lapses_on_shared_write)
+            return false;
+    return true;
+}
+
 static void walk(Builder *builder) {
     while (builder->stack.count) {
         Visit *visit = &builder->stack.items[builder->stack.count - 1];
+        if (!visit->next && recent_list_has_mark(&builder->visited, visit->needs, 1))
+            visit->next = visit->needs.count;
+        else if (visit->next == visit->needs.count && is_all_marked(builder->shortcuts, visit->needs))
+            recent_list_set_mark(&builder->visited, visit->needs, 1);
         if (visit->next < visit->needs.count) {
             visit_input(builder, visit, visit->needs.items[visit->next++]);
             continue;
@@ -135,7 +148,7 @@ static void add_tests(Builder *builder) {
         last = condition;
         LIST_ADD(builder->stack) = (Visit){NO_ID, NO_ID, plan->conditions[condition].needs, 0, false};
         walk(builder);
-        LIST_ADD(tape->tests) = (TapeTest){condition, condition_fixed_turn(plan, condition), tape->tasks.count};
+        LIST_ADD(tape->tests) = (TapeTest){condition, condition_fixed_turn(plan, condition), .end = tape->tasks.count};
     }
     free(builder->tests.items);
 }

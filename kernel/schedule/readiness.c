@@ -58,10 +58,18 @@ bool readiness_is_ready(const Run *run, uint32_t resource) {
     return of->supply != SUPPLY_WHEN || !awaits_test(run, of->producers.items[0]);
 }
 
-bool readiness_all_ready(const Run *run, Ids needs) {
+static inline bool is_known_ready(Run *run, Ids needs) {
+    return needs.count >= LONG_LIST && run_is_steady(run) && recent_list_has_mark(&run->ready_lists, needs, run->epoch);
+}
+
+bool readiness_all_ready(Run *run, Ids needs) {
+    if (is_known_ready(run, needs))
+        return true;
     for (uint32_t i = 0; i < needs.count; i++)
         if (!readiness_is_ready(run, needs.items[i]))
             return false;
+    if (needs.count >= LONG_LIST && run_is_steady(run))
+        recent_list_set_mark(&run->ready_lists, needs, run->epoch);
     return true;
 }
 
@@ -133,8 +141,10 @@ static Outcome start_producer(Run *run, uint32_t resource, uint32_t alternative)
 }
 
 /* A write to a shared resource may undo what was ready, so the inputs are gone through again after one. */
-static uint32_t next_unready(const Run *run, Frame *frame) {
+static uint32_t next_unready(Run *run, Frame *frame) {
     for (;;) {
+        if (!frame->next && frame->needs.count >= LONG_LIST && readiness_all_ready(run, frame->needs))
+            frame->next = frame->needs.count;
         for (; frame->next < frame->needs.count; frame->next++)
             if (!readiness_is_ready(run, frame->needs.items[frame->next]))
                 return frame->needs.items[frame->next];
@@ -193,6 +203,10 @@ static Outcome run_frame(Run *run) {
             : activation_attempt(run, frame.process, frame.step, frame.initiator, frame.cause, frame.resource);
     if (outcome != OUTCOME_DONE)
         return outcome;
+    /* One that was started early may have replaced a value that was ready. */
+    if (frame.resource != NO_ID && run->plan->resources[frame.resource].supply == SUPPLY_TIMED &&
+        !is_due(run, frame.process))
+        run->sums = (RecentLists){0};
     if (frame.resource != NO_ID && run->plan->resources[frame.resource].supply == SUPPLY_LASTING &&
         !readiness_is_ready(run, frame.resource))
         return OUTCOME_DECLINE; /* a side result that was not derived */
@@ -269,7 +283,7 @@ Outcome readiness_supply(Run *run) {
     return readiness_gather(run, (Ids){&input, 1}, run->blocker.process);
 }
 
-static bool starts_nothing(const Run *run, const Step *step) {
+static bool starts_nothing(Run *run, const Step *step) {
     return !step_may_pull(step) && readiness_all_ready(run, step->needs);
 }
 

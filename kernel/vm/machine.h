@@ -48,7 +48,8 @@ struct Machine {
     int (*execute)(Machine *machine, const Operand *operands, const double *in, double *out); /* 0 stops the program */
     uint32_t fault_at; /* the instruction at which a program stopped, and its first two arguments */
     double fault_a, fault_b;
-    const double *derived; /* the numbers that come of the run's parameters */
+    const double *derived;                    /* the numbers that come of the run's parameters */
+    char *resource_states, *condition_states; /* the run's, in which packed tasks have places */
 };
 
 /* Runs programs of one shape. Returns how many finished: the next one stopped. */

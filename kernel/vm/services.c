@@ -96,18 +96,28 @@ static double service_elapsed(Machine *machine, Operand operand, const double *a
     return last == TIME_NONE ? 0 : (double)(machine->now - last);
 }
 
+static double add_up(const Cell *cells, Ids members) {
+    double sum = 0;
+    for (uint32_t i = 0; i < members.count; i++)
+        sum += cells[members.items[i]].value;
+    return sum;
+}
+
+/* The members are ready when a program reads them, so a long sum is worked out once in an epoch. */
 static double service_sum(Machine *machine, Operand operand, const double *arguments) {
     (void)arguments;
     Run *run = machine_run(machine);
     const Ids *members = operand.pointer;
-    double sum = 0;
-    for (uint32_t i = 0; i < members->count; i++)
-        sum += machine->cells[members->items[i]].value;
     for (uint32_t i = 0; run->tracer && i < members->count; i++) {
         const Cell *cell = &machine->cells[members->items[i]];
         run_tell(run, (Event){EVENT_READ, .resource = members->items[i], .value = cell->value, .time = cell->stamp});
     }
-    return sum;
+    RecentList *known = members->count >= LONG_LIST && run_is_steady(run) ? recent_list(&run->sums, *members) : NULL;
+    if (!known)
+        return add_up(machine->cells, *members);
+    if (known->mark != run->epoch)
+        *known = (RecentList){*members, run->epoch, add_up(machine->cells, *members)};
+    return known->value;
 }
 
 static Stream first_stream(Run *run, DrawContext context) {

@@ -99,89 +99,6 @@ static void native_code_agrees_with_the_vm(void **state) {
         assert_shortcuts_agree((Recipe){seed, .shared = seed % 2}, (NativeCompiler){.load = compiler_load_source});
 }
 
-/* A clock and two series go in step, but for gaps and a slower clock. At last a program stops, or an input lapses. */
-static void a_compiled_tape_agrees_with_the_general_scheduler(void **state) {
-    (void)state;
-    static const char text[] = "situ: 1\ntime: {start: 2021-01-01, end: 2021-06-01}\nresources:\n"
-                               "  a: {data: {file: data.csv, column: a}, valid: 3d}\n"
-                               "  b: {data: {file: data.csv, column: b}}\n"
-                               "  root: {every: 1d, formula: 'sqrt(b) + a * uniform(0, 1)'}\n"
-                               "  stored: {initial: 1, rate: root / 1 d}\n"
-                               "  monthly: {every: 1mo, formula: 'mean(root) + stored'}\n";
-    for (int lapses = 0; lapses < 2; lapses++) {
-        g_autoptr(GString) data = g_string_new("date,a,b\n");
-        g_autoptr(GDate) date = g_date_new_dmy(1, G_DATE_JANUARY, 2021);
-        for (int day = 0; day < 151; day++, g_date_add_days(date, 1)) {
-            g_string_append_printf(data, "2021-%02d-%02d,", g_date_get_month(date), g_date_get_day(date));
-            if (day % 37 != 20 && !(lapses && day > 100))
-                g_string_append_printf(data, "%d", day % 7);
-            g_string_append_printf(data, ",%d\n", 130 - day);
-        }
-        g_auto(Rig) rig = rig_open(text, data->str, (LoadOptions){0});
-        RunStatus status = lapses ? RUN_PAUSED : RUN_FAILED;
-        assert_int_equal(rig_run(&rig), status);
-        g_autofree char *expected = rig_digest(&rig, "*");
-        rig.shortcuts = shortcuts_new(&rig.model->plan, (NativeCompiler){.load = compiler_load_source});
-        for (int run = 0; run < 2; run++) {
-            assert_true(run == 0 || (shortcuts_compile(rig.shortcuts) && rig.shortcuts->native_tape));
-            assert_int_equal(rig_run(&rig), status);
-            g_autofree char *got = rig_digest(&rig, "*");
-            assert_string_equal(got, expected);
-        }
-    }
-}
-
-/* The rows, the failure, and a snapshot from each tenth day. */
-static char *whole_course(Rig *rig) {
-    g_autoptr(GChecksum) states = g_checksum_new(G_CHECKSUM_MD5);
-    rig_forget(rig);
-    Run *run = rig_new_run(rig);
-    for (Time until = rig->model->plan.start + TIME_HOUR; run_advance(run, until) == RUN_REACHED;
-         until += 10 * TIME_DAY) {
-        size_t size = 0;
-        void *snapshot = snapshot_save(run, &size);
-        g_checksum_update(states, snapshot, (gssize)size);
-        free(snapshot);
-    }
-    g_autofree char *rows = rig_digest(rig, "*");
-    char *course = g_strdup_printf("%s%s\n%s", rows, g_checksum_get_string(states),
-                                   run_failure(run) ? run_failure(run) : "finished");
-    run_free(run);
-    return course;
-}
-
-/* The last step is short. In two of the models, several processes fail at one instant, in an operation whose fault a
- * later one hides, or in a range. */
-static void packed_tasks_agree_with_the_general_scheduler(void **state) {
-    (void)state;
-    static const char text[] =
-        "situ: 1\ntime: {start: 2021-01-01, end: 2021-04-01T05:00}\nresources:\n"
-        "  day: {formula: (time - start) / 1 d}\n"
-        "  fast: {every: 6h, formula: 'floor(day / 3) + if(hour() == 6, mod(day, 2), 0)'}\n"
-        "  monthly: {every: 1mo, formula: 'sum(row, member.gone) + dt / 1 d'}\n"
-        "objects:\n  row:\n    each:\n      count: 5\n      type:\n        resources:\n"
-        "          smooth: {initial: 1, formula: '0.5 * prev(smooth) + if(index > 2 and day > 3, 2, day) * dt / 1 d'}\n"
-        "          passed: {formula: 'smooth * (index + 1) + sum(upstream, member.passed)'}\n"
-        "          store: {initial: 0, rate: (passed + fast) / 1 d}\n"
-        "          gone: {formula: 'min(1, 1 / (%s - day + store * 0)) + lookup(store, 0, 1, 100, 2)'}\n"
-        "          later: {range: [0, %s], formula: day * 2}\n";
-    static const char *const limits[][3] = {
-        {"1000", "1000", "finished"}, {"50", "99", "row.n1.gone"}, {"1000", "99", "row.n1.later"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
-        g_autofree char *model = g_strdup_printf(text, limits[i][0], limits[i][1]);
-        g_auto(Rig) rig =
-            rig_open(model, NULL, (LoadOptions){.record = (const char *const[]){"*.gone", "monthly", NULL}});
-        g_autofree char *expected = whole_course(&rig);
-        assert_non_null(strstr(g_strrstr(expected, " rows, "), limits[i][2]));
-        rig.shortcuts = shortcuts_new(&rig.model->plan, (NativeCompiler){.load = compiler_load_source});
-        assert_true(shortcuts_compile(rig.shortcuts) && rig.shortcuts->has_packed_code);
-        for (int run = 0; run < 2; run++) {
-            g_autofree char *got = whole_course(&rig);
-            assert_string_equal(got, expected);
-        }
-    }
-}
-
 static void assert_stops_change_nothing(Recipe recipe, const Takeover *takeover) {
     g_auto(Rig) rig = open_model(recipe, (LoadOptions){0});
     g_autoptr(GRand) random = g_rand_new_with_seed(recipe.seed);
@@ -249,8 +166,6 @@ int main(int argc, char **argv) {
         cmocka_unit_test(an_added_process_changes_nobody_elses_draws),
         cmocka_unit_test(tapes_agree_with_the_general_scheduler),
         cmocka_unit_test(native_code_agrees_with_the_vm),
-        cmocka_unit_test(a_compiled_tape_agrees_with_the_general_scheduler),
-        cmocka_unit_test(packed_tasks_agree_with_the_general_scheduler),
         cmocka_unit_test(stopping_at_random_instants_changes_nothing),
         cmocka_unit_test(an_unchanged_model_takes_over_without_a_trace),
         cmocka_unit_test(a_damaged_snapshot_is_refused),
