@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/secrets.h"
+#include "db/store/input_lists.h"
 #include "db/store/parts.h"
 #include "db/store/scores.h"
 
@@ -24,6 +25,7 @@ typedef struct {
     int64_t model;
     GChecksum *hash; /* NULL on the second walk */
     GString *text, *lists[3];
+    InputLists inputs;
 } Writer;
 
 static void append_integer(GString *text, int64_t integer) {
@@ -81,6 +83,17 @@ static const char *join_ids(GString *text, Ids ids) {
     return text->str;
 }
 
+static const char *join_inputs(Writer *writer, uint32_t process, Ids inputs) {
+    if (inputs.count < LONG_LIST)
+        return join_ids(writer->lists[0], inputs);
+    g_autoptr(GArray) numbers = g_array_new(false, false, sizeof(int64_t));
+    input_lists_spell(&writer->inputs, process, inputs, numbers);
+    GString *text = g_string_truncate(writer->lists[0], 0);
+    for (guint i = 0; i < numbers->len; i++)
+        append_integer(text, g_array_index(numbers, int64_t, i));
+    return text->str;
+}
+
 static void put_process(Writer *writer, uint32_t id, const StoredProcess *process) {
     GString *rules = g_string_truncate(writer->lists[2], 0);
     for (uint32_t i = 0; i < process->rule_count; i++)
@@ -88,7 +101,7 @@ static void put_process(Writer *writer, uint32_t id, const StoredProcess *proces
     put(writer, "INSERT INTO situ_processes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         BIND(INTEGER(writer->model), INTEGER(id), TEXT(process->path), TEXT(process->about), INTEGER(process->object),
              TEXT(process->trigger), TEXT(process->clock), TEXT(process->executor), TEXT(process->origin),
-             TEXT(join_ids(writer->lists[0], process->inputs)), TEXT(join_ids(writer->lists[1], process->outputs)),
+             TEXT(join_inputs(writer, id, process->inputs)), TEXT(join_ids(writer->lists[1], process->outputs)),
              TEXT(rules->str)));
 }
 
@@ -121,6 +134,7 @@ static void put_model(Writer *writer, const StoredModel *model, const char *sha2
     }
     for (uint32_t i = 0; i < model->resource_count; i++)
         put_resource(writer, i, &model->resources[i]);
+    writer->inputs = (InputLists){0};
     for (uint32_t i = 0; i < model->process_count; i++)
         put_process(writer, i, &model->processes[i]);
     for (uint32_t i = 0; i < model->observation_count; i++)
@@ -129,7 +143,8 @@ static void put_model(Writer *writer, const StoredModel *model, const char *sha2
 
 int64_t model_write(Store *store, const StoredModel *model) {
     g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
-    Writer writer = {store, 0, hash, g_string_new(NULL), {g_string_new(NULL), g_string_new(NULL), g_string_new(NULL)}};
+    Writer writer = {store, 0, hash, g_string_new(NULL),
+                     .lists = {g_string_new(NULL), g_string_new(NULL), g_string_new(NULL)}};
     put_model(&writer, model, NULL);
     const char *sha256 = g_checksum_get_string(hash);
     writer.model = store_integer(store, "SELECT model FROM situ_models WHERE sha256 = ?", BIND(TEXT(sha256)));
@@ -292,6 +307,8 @@ bool store_read_model(Store *store, int64_t number, unsigned parts, Arena *arena
         model->resources = read_part(store, number, resources, arena, &model->resource_count);
     if (parts & MODEL_PROCESSES)
         model->processes = read_part(store, number, processes, arena, &model->process_count);
+    if (!input_lists_expand(model->processes, model->process_count, arena))
+        store_fail_damaged(store);
     if (parts == MODEL_WHOLE)
         scores_read_observations(store, number, arena, model);
     return store_commit(store);

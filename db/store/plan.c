@@ -95,7 +95,12 @@ static Ids take_ids(Describer *describer) {
     return (Ids){items, count};
 }
 
-static void describe_ports(Describer *describer, const Process *process, StoredProcess *stored) {
+static Ids list_inputs(Describer *describer, const Process *process) {
+    /* A list that many processes share stays one. */
+    Ids reads = process->step_count ? process->steps->reads : (Ids){0};
+    if (process->trigger != TRIGGER_WHEN && process->trigger != TRIGGER_TRACK && reads.count &&
+        reads.items[reads.count - 1] < describer->plan->named_count)
+        return reads;
     if (process->trigger == TRIGGER_WHEN)
         gather_condition(describer, process->condition);
     for (uint32_t i = 0; i < process->step_count; i++) {
@@ -105,7 +110,11 @@ static void describe_ports(Describer *describer, const Process *process, StoredP
             gather_condition(describer, process->steps[i].unless);
         }
     }
-    stored->inputs = take_ids(describer);
+    return take_ids(describer);
+}
+
+static void describe_ports(Describer *describer, const Process *process, StoredProcess *stored) {
+    stored->inputs = list_inputs(describer, process);
     for (uint32_t i = 0; i < process->step_count; i++)
         gather_ids(describer, process->steps[i].outputs);
     stored->outputs = take_ids(describer);

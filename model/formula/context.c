@@ -1,5 +1,6 @@
 #include "model/formula/context.h"
 
+#include "kernel/compare.h"
 #include "model/formula/ids.h"
 
 void work_open(FormulaContext *work, Model *model, const ProcessDraft *job) {
@@ -39,7 +40,38 @@ Ids work_needs(FormulaContext *work) {
     Ids needs = ids_from(work->model, work->needs);
     if (needs.count > 1)
         qsort_r((void *)needs.items, needs.count, sizeof(uint32_t), compare_needs, work->model);
-    return needs;
+    return work->sums ? ids_union(work->model, work->sums->needs, needs, compare_needs) : needs;
+}
+
+static int compare_reads(const void *a, const void *b, G_GNUC_UNUSED void *model) { return compare_ids(a, b); }
+
+Ids work_reads(FormulaContext *work) {
+    Ids reads = ids_from(work->model, work->reads);
+    return work->sums ? ids_union(work->model, work->sums->reads, reads, compare_reads) : reads;
+}
+
+/* The lists of two sums as one. */
+static const SetSum *join_sums(Model *model, const SetSum *first, const SetSum *second) {
+    g_autofree char *key = g_strdup_printf("%p and %p", (const void *)first, (const void *)second);
+    SetSum *both = g_hash_table_lookup(model->lowering->set_sums, key);
+    if (!both) {
+        both = ARENA_NEW(model->arena, SetSum, 1);
+        both->needs = ids_union(model, first->needs, second->needs, compare_needs);
+        both->reads = ids_union(model, first->reads, second->reads, compare_reads);
+        g_hash_table_insert(model->lowering->set_sums, g_steal_pointer(&key), both);
+    }
+    return both;
+}
+
+/* Joining is limited to a few sums, since a formula with a sum for each of many sets would copy its lists each time. */
+void work_add_sum(FormulaContext *work, const SetSum *sum) {
+    enum { MOST_JOINED = 8 };
+    bool is_shared = work->shares_sums && (!work->sums || work->sums->reads.count < MOST_JOINED * sum->reads.count);
+    g_array_append_vals(work->reads, sum->reads.items, is_shared ? 1 : sum->reads.count);
+    if (is_shared)
+        work->sums = work->sums ? join_sums(work->model, work->sums, sum) : sum;
+    else
+        g_array_append_vals(work->needs, sum->needs.items, sum->needs.count);
 }
 
 Location formula_location(const Scope *scope, const Syntax *syntax) {

@@ -40,6 +40,9 @@ typedef struct FormulaContext {
     DrawContext draw_context;
     uint32_t draws;
     GArray *needs, *reads, *restarts; /* of uint32_t */
+    /* If it has this, `needs` and `reads` may leave out the members of sums that other formulas have too. */
+    bool shares_sums;
+    const struct SetSum *sums;
     GArray *staged;
     GPtrArray *named; /* if not NULL, gathers the Quantity of each resource as it is named */
     bool reads_clock, reads_hour, reads_local, reads_elapsed, reads_dt;
@@ -51,6 +54,16 @@ void work_close(FormulaContext *work);
 const StepDraft *work_draft(const FormulaContext *work);
 /* In the order in which their producers start. */
 Ids work_needs(FormulaContext *work);
+Ids work_reads(FormulaContext *work);
+
+/* A sum over a long set, which is compiled once for all the formulas that have it. See set_sums.h. */
+typedef struct SetSum {
+    Term term;
+    Ids needs, reads; /* as work_needs() and work_reads() give them */
+} SetSum;
+
+/* Has it need and read what the sum does. */
+void work_add_sum(FormulaContext *work, const SetSum *sum);
 
 /* A place in a formula. */
 struct Scope {

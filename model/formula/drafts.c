@@ -24,6 +24,8 @@ Lowering *lowering_new(Arena *arena, const Builtins *builtins) {
         .syntaxes = arena_table(arena, NULL, NULL, NULL),
         .specs = arena_table(arena, NULL, NULL, NULL),
         .quantities = arena_table(arena, g_str_hash, g_str_equal, NULL),
+        .unions = arena_table(arena, NULL, NULL, NULL),
+        .set_sums = arena_table(arena, g_str_hash, g_str_equal, g_free),
         .shape_set = arena_table(arena, NULL, NULL, NULL),
         .clock_set = arena_table(arena, NULL, NULL, NULL),
         .trail_set = arena_table(arena, g_str_hash, g_str_equal, g_free),

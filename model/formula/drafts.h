@@ -57,6 +57,8 @@ typedef struct Lowering {
     Arena *call_scratch;
     Arena *operands; /* apart from all else, so that a run finds them in few cache lines */
     GHashTable *syntaxes, *specs, *quantities, *shape_set, *clock_set, *trail_set, *shared_arrays, *modules, *calls;
+    GHashTable *unions;     /* of lists of ids */
+    GHashTable *set_sums;   /* model/formula/set_sums.c */
     GHashTable *checked;    /* the maps whose keys have been checked */
     GHashTable *tracks;     /* each `steps_by_name`, by its list of steps */
     GHashTable *shape_keys; /* of the objects' geometries that formulas take as shapes; or NULL */

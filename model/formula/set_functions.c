@@ -7,6 +7,7 @@
 #include "model/formula/fit.h"
 #include "model/formula/formula.h"
 #include "model/formula/set_limit.h"
+#include "model/formula/set_sums.h"
 #include "model/formula/sets.h"
 
 enum { LEAST_FOR_A_LIST = 4, MOST_TERMS = 10000000 };
@@ -50,6 +51,14 @@ static const Term **read_members(const Scope *scope, const Syntax *call, TreeObj
             return NULL;
     }
     return terms_unify(model, terms, set.count) || formula_mismatch(scope, call, written, set.count) ? terms : NULL;
+}
+
+static const Term *fold_members(const Scope *scope, const Syntax *call, TreeObjects set) {
+    Model *model = scope_model(scope);
+    const Term **terms = read_members(scope, call, set, strcmp(call->text, "count") == 0);
+    if (terms && call->function->code != OP_ADD)
+        return term_apply(model, TERM_FOLD, call->function->code, (Operand){0}, terms[0]->sort, terms, set.count);
+    return terms ? add_up(model, terms, set.count) : NULL;
 }
 
 /* Over nothing there is no unit to go by. Where a value is needed, the run fails if it comes to it. */
@@ -122,14 +131,10 @@ const Term *function_over_set(const Scope *scope, const Syntax *call, const Valu
         return term_constant(model, plain, set.count);
     if (!set.count)
         return over_nothing(scope, call);
-    const Term **terms =
-        formula_admit_members(scope, call, set.count) ? read_members(scope, call, set, counting) : NULL;
-    if (!terms)
+    if (!formula_admit_members(scope, call, set.count))
         return NULL;
-    if (call->function->code != OP_ADD)
-        return term_apply(model, TERM_FOLD, call->function->code, (Operand){0}, terms[0]->sort, terms, set.count);
-    const Term *sum = add_up(model, terms, set.count);
-    return strcmp(call->text, "avg") == 0
+    const Term *sum = set_sum_share(scope, call, set, fold_members);
+    return sum && strcmp(call->text, "avg") == 0
                ? term_pure(model, OP_DIVIDE, sum->sort, sum, term_constant(model, plain, set.count))
                : sum;
 }

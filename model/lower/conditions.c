@@ -3,7 +3,6 @@
 #include "model/formula/constants.h"
 #include "model/formula/emitter.h"
 #include "model/formula/formula.h"
-#include "model/formula/ids.h"
 #include "model/formula/object_steps.h"
 
 uint32_t condition_compile(Model *model, const ProcessDraft *job, uint32_t step, ConditionKind kind, const Node *node,
@@ -12,6 +11,7 @@ uint32_t condition_compile(Model *model, const ProcessDraft *job, uint32_t step,
     TreeObject *object = job ? job->object : model->tree.objects.items[0];
     FormulaContext work;
     work_open(&work, model, job);
+    work.shares_sums = true;
     work.draw_context = DRAW_IN_CONDITION;
     work.draws = kind == CONDITION_UNLESS ? 1U << 20 : 0;
     const Syntax *syntax = syntax_of(model, node);
@@ -25,7 +25,7 @@ uint32_t condition_compile(Model *model, const ProcessDraft *job, uint32_t step,
                            step,
                            job ? job->process.level : last_level + 1,
                            work.reads_local || work.reads_elapsed || draws,
-                           .reads = ids_from(model, work.reads),
+                           .reads = work_reads(&work),
                            .part = {keys[kind], node->text, node->where}};
     ConditionDraft draft = {object_step(model, object), work.reads_clock, work.reads_hour};
     const Node *every = job ? node_get(job->drafts[step].spec, "test_every")

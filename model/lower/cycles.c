@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "kernel/recent_lists.h"
 #include "model/formula/drafts.h"
 
 enum { MOST_TICKS = 400, SEARCH_BUDGET = 20000000, MOST_NAMES = 20 };
@@ -22,6 +23,7 @@ typedef struct {
     bool *reported;
     GArray *path;
     int64_t budget;
+    RecentLists followed; /* the lists of needs in which nothing is left to follow */
 } Search;
 
 static bool ticks_at(const Clock *clock, Time time) {
@@ -110,8 +112,14 @@ static bool search_from(Search *search, uint32_t root) {
     bool found = false;
     for (enter(search, root, NO_ID); search->path->len; search->budget--) {
         Stride *top = &g_array_index(search->path, Stride, search->path->len - 1);
-        uint32_t resource = need_at(plan, &plan->processes[top->process], top->need);
+        const Process *process = &plan->processes[top->process];
+        /* With no cycle so far, all that a list leads to is cleared once a process that needs it is. */
+        RecentList *followed =
+            found || process->trigger == TRIGGER_WHEN ? NULL : recent_list(&search->followed, process->steps->needs);
+        uint32_t resource = followed && followed->mark ? NO_ID : need_at(plan, process, top->need);
         if (resource == NO_ID) {
+            if (followed)
+                followed->mark = 1;
             search->colours[top->process] = CLEARED;
             g_array_set_size(search->path, search->path->len - 1);
         } else if (top->producer == sure_producers(&plan->resources[resource])) {
@@ -134,6 +142,7 @@ static bool search_from(Search *search, uint32_t root) {
 static bool search_at(Search *search, Time time) {
     bool found = false;
     search->time = time;
+    search->followed = (RecentLists){0};
     search->budget -= search->plan->process_count;
     memset(search->colours, UNSEEN, search->plan->process_count);
     for (uint32_t id = 0; id < search->plan->process_count; id++)
@@ -153,7 +162,7 @@ void cycles_check(Model *model) {
     g_autofree guint8 *colours = g_new(guint8, plan->process_count + 1);
     g_autofree bool *reported = g_new0(bool, plan->process_count + 1);
     g_autoptr(GArray) path = g_array_new(false, false, sizeof(Stride));
-    Search search = {model, plan, ANY_TIME, colours, reported, path, SEARCH_BUDGET};
+    Search search = {model, plan, ANY_TIME, colours, reported, path, .budget = SEARCH_BUDGET};
     if (!search_at(&search, ANY_TIME) || search_at(&search, plan->start))
         return;
     for (uint32_t n = 0; n < MOST_TICKS; n++) {

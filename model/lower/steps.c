@@ -236,13 +236,14 @@ static void compile_step(Model *model, ProcessDraft *job, uint32_t index, Step *
                    .has_formulas = draft->has_formulas,
                    .state = NO_ID};
     work_open(&build.work, model, job);
+    build.work.shares_sums = true;
     emitter_open(&build.emitter, model);
     lowering->step_work = &build.work;
     lowering->step_draft = draft;
     compile_stages(&build, index);
     step->program = emitter_close(&build.emitter, job->process.where);
     step->needs = work_needs(&build.work);
-    step->reads = ids_from(model, build.work.reads);
+    step->reads = work_reads(&build.work);
     step->parts = array_share(model, parts->len ? parts->data : "", parts->len * sizeof(Part));
     step->part_count = parts->len;
     step->reads_dt = build.work.reads_dt || step->module;
