@@ -1,0 +1,125 @@
+#!/usr/bin/env python3
+"""Measure how soon the workbench answers, by the wall clock in headless Chromium. It needs an idle machine.
+
+usage: workbench.py SITU [MEASURE...]
+"""
+import os
+import shutil
+import sqlite3
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.append(str(ROOT / "tests/serve"))
+from serving import Page, Server  # noqa: E402
+
+PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+MANY_PONDS = """situ: 1
+crs: local
+time: {start: 2020-01-01, end: 2020-02-01}
+include: [situ:pool]
+objects:
+  weather: {resources: {rain_and_melt: 3 mm/d, evaporation: 1 mm/d}}
+  ponds:
+    each:
+      file: ponds.csv
+      name: name
+      x: x
+      y: y
+      flows_to: below
+      type: {type: tank, resources: {surface: 1 ha}}
+"""
+
+
+@contextmanager
+def browser() -> Iterator[Page]:
+    """Ends the benchmark if the page complains."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile, closing(Page(Path(profile), 1280, 720)) as page:
+        page.run(PAINTED)
+        yield page
+        if complaints := page.complaints():
+            sys.exit(str(complaints))
+
+
+def seconds_until(page: Page, act: Callable[[], object], shown: str) -> float:
+    """From the start of the action until the page has painted an element that matches `shown`."""
+    began = time.monotonic()
+    act()
+    page.until(f"document.querySelector(`{shown}`)")
+    page.run(PAINTED)
+    return time.monotonic() - began
+
+
+def judge(what: str, seconds: float, most: float) -> bool:
+    print(f"{what}: {seconds:.2f} s (target {most} s)")
+    return seconds < most
+
+
+def open_district(folder: Path) -> bool:
+    """From starting the command until the diagram is drawn, in a browser that is running and has not seen the page. The best of three."""
+    shutil.copytree(ROOT / "examples/district", folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.sqlite"))
+    with closing(sqlite3.connect(folder / "permits.sqlite")) as permits:
+        permits.executescript((folder / "permits.sql").read_text())
+    with closing(Server(folder)) as server:
+        for question in server.lines("outline")[-1]["untrusted"]:
+            server.call("trust", digest=question.split()[0])
+    times = []
+    for _ in range(3):
+        with browser() as page:
+            began = time.monotonic()
+            with closing(Server(folder)) as server:
+                seconds_until(page, lambda: page.visit(server.address), ".diagram-node[data-path=lake]")
+                times.append(time.monotonic() - began)
+                assert page.run("state.outline.condition") == "sound"
+                page.call("Page.navigate", url="about:blank")
+    return judge("the district opens", min(times), 2)
+
+
+def many_objects(folder: Path) -> bool:
+    """10,000 of the library's tanks, each with a place and a link."""
+    (folder / "model.yaml").write_text(MANY_PONDS)
+    rows = (f"p{i},{i % 100 * 200},{i // 100 * 200},{5000 + i},{f'p{(i - 1) // 3}' if i else ''}\n" for i in range(10_000))
+    (folder / "ponds.csv").write_text("name,x,y,capacity,below\n" + "".join(rows))
+    with closing(Server(folder)) as server, browser() as page:
+        def search() -> None:
+            page.keys("/")
+            page.type("p7777")
+
+        steps: list[tuple[str, Callable[[], object], str, float]] = [
+            ("opens", lambda: page.visit(server.address), ".diagram-node[data-path=ponds]", 10),
+            ("shows the group's diagram", lambda: page.click(".diagram-node[data-path=ponds]", count=2), ".diagram-node[data-path='ponds.p1']", 1.5),
+            ("finds one", search, "#tree .row:first-child[data-path='ponds.p7777']", 1),
+            ("selects it", lambda: page.keys("Enter"), "#selection-downstream [data-path='ponds.p2592']", 1),
+            ("shows the map", lambda: page.click("#tab-map"), "#map-canvas canvas", 2),
+        ]
+        met = [judge(f"with 10,000 objects it {what}", seconds_until(page, act, shown), most) for what, act, shown, most in steps]
+        page.call("Page.navigate", url="about:blank")
+    return all(met)
+
+
+MEASURES: list[Callable[[Path], bool]] = [
+    open_district,
+    many_objects,
+]
+
+
+def main(names: list[str]) -> bool:
+    met = []
+    for measure in MEASURES:
+        if not names or measure.__name__ in names:
+            with tempfile.TemporaryDirectory() as scratch:
+                folder = Path(scratch).resolve() / "project"
+                folder.mkdir()
+                met.append(measure(folder))
+    return all(met)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    os.environ["SITU"] = sys.argv[1]
+    sys.exit(not main(sys.argv[2:]))
