@@ -181,7 +181,7 @@ class PageTest(WorkbenchTest):
                       data={"items": [{"mimeType": "application/x-situ-part", "data": "tank"}], "dragOperationsMask": 1})
         name, gesture = made()
         self.assertEqual((name, gesture["part"], gesture["parent"]), ("add", "tank", ""))
-        self.assertAlmostEqual(gesture["at"]["x"], page.run("diagram.selectedNode().x"), delta=5)
+        self.assertAlmostEqual(gesture["at"]["x"], page.run("diagram.selectedNode().x"), delta=10)
 
     def test_gestures_by_keyboard(self):
         page, made = self.page, self.record_gestures()

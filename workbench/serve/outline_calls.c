@@ -6,7 +6,7 @@
 #include "workbench/serve/outline_entry.h"
 #include "workbench/serve/outline_model.h"
 
-enum { USUAL_MEMBERS = 200, MOST_CONNECTIONS = 200, MOST_FOUND = 100, MOST_MAIN = 3 };
+enum { USUAL_MEMBERS = 200, MOST_CONNECTIONS = 200, MOST_FOUND = 100, MOST_MAIN = 2 };
 
 static GArray *ids_new(void) { return g_array_new(false, false, sizeof(uint32_t)); }
 

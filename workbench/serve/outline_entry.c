@@ -146,7 +146,7 @@ static int rank_of(const Catalogue *catalogue, const CatalogueEntry *entry) {
     const char *const *main = WATER[entry->object->water].main;
     if (g_strv_contains(main, entry->member->name))
         return strcmp(main[0], entry->member->name) == 0 ? 0 : 3;
-    if (variable->spec->rate && !entry->member->element)
+    if (variable->spec->rate && !entry->member->element && !entry->object->water)
         return 1;
     if (!variable->produced && !variable->spec->data && !variable->spec->shared && !variable->spec->rate)
         return WORST_RANK + 1;

@@ -31,7 +31,8 @@ class Diagram {
         this.crumbs = html("nav", {class: "crumbs", "aria-label": "Level"});
         this.empty = html("div", {class: "diagram-empty"});
         this.pages = html("div", {class: "diagram-pages"});
-        this.element = shell.addPane({area: "centre", id: "diagram", title: "Diagram", order: 0, shown: this.load, resized: () => this.viewport.follow()});
+        this.element = shell.addPane({area: "centre", id: "diagram", title: "Diagram", order: 0,
+            shown: () => this.load().then(() => this.revealSelection()), resized: () => this.viewport.follow()});
         this.element.classList.add("filled");
         this.element.append(html("div", {class: "toolbar diagram-bar"}, this.crumbs, this.pages, this.tools()), this.canvas, this.empty);
         this.input = new DiagramInput(this);
@@ -89,13 +90,20 @@ class Diagram {
         return [...this.nodes.keys()].find(isSelectedNode);
     }
 
+    /** @returns {void} */
+    revealSelection() {
+        this.viewport.follow();
+        if (this.selectedNode())
+            this.viewport.reveal(boxAround([this.selectedNode()]));
+    }
+
     /** Goes to the level that has the selection, unless that is in view. @returns {void} */
     followSelection() {
         const {selection, level} = state, node = this.level?.path === level && this.selectedNode();
         this.pickedEdge = null;
         this.mark();
         if (node)
-            return this.viewport.reveal(boxAround([node]));
+            return this.revealSelection();
         if (!selection || selection === level)
             return;
         this.page = null;
@@ -143,8 +151,7 @@ class Diagram {
         this.place();
         this.fillDetails(new Map());
         this.viewport.show(`${project.model} ${level?.path} ${level?.page}`, nodes.length ? boxAround(nodes) : null);
-        if (this.selectedNode())
-            this.viewport.reveal(boxAround([this.selectedNode()]));
+        this.revealSelection();
         this.drawBar();
         this.mark();
         fill(this.empty, !nodes.length && state.outline && (level ?

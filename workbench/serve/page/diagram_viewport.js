@@ -81,7 +81,7 @@ class Viewport {
         const {width, height} = this.frame.getBoundingClientRect(), {x, y, zoom} = this.view;
         const within = (offset, low, high, size) => Math.max(Math.min(offset, size - 8 - high * zoom), 8 - low * zoom);
         const next = {x: within(x, left, right, width), y: within(y, top, bottom, height)};
-        if (next.x !== x || next.y !== y)
+        if (width && (next.x !== x || next.y !== y))
             this.set(next);
     }
 }

@@ -122,6 +122,7 @@ async function askChoice(title, find) {
 /** Opens under an element, or at a point of the window. null draws a line between items, and false is left out.
  * @type {(items: (MenuItem|null|false)[], at: Element|{x: number, y: number}) => Promise<void>} */
 async function showMenu(items, at) {
+    /** @type {any} */
     let chosen = null;
     const row = item => button([item.checked ? icon("check") : item.icon ? icon(item.icon) : html("span", {class: "icon"}),
         html("span", {class: "row-name"}, item.label), item.keys && html("kbd", {}, item.keys.split(" ")[0])], () => {

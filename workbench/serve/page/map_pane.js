@@ -1,6 +1,6 @@
 /* The workbench's map: the objects that have a geometry, coloured by one resource at the cursor. An object is placed here. */
 /* global PART_TYPE, PlaceMap, ShapeOverlay, askOutline, button, counted, emptyState, entryResource, entryValue, fill, fillSelect, formatTime, formatUnit,
-   gestures, html, icon, isWithin, latestOnly, layerLegend, rangeScale, shell, state, valuesAt, whenPageStarts */
+   gestures, html, icon, iconButton, isWithin, latestOnly, layerLegend, rangeScale, shell, state, valuesAt, whenPageStarts */
 /* exported placeOnMap */
 
 /** @typedef {{resource: Entry, places: number[], constants: (?number)[], main: number}} MapLayer `main` counts the places of which it says most. */
@@ -30,7 +30,8 @@ class MapPane {
         this.element = shell.addPane({area: "centre", id: "map", title: "Map", order: 10, shown: this.draw, resized: () => this.view.resize()});
         this.element.classList.add("filled");
         this.view.element.classList.add("model-view");
-        this.element.append(html("div", {class: "toolbar"}, html("label", {}, "Colour by ", this.picker), this.hint), this.view.element, this.empty);
+        this.element.append(html("div", {class: "toolbar"}, html("label", {}, "Colour by ", this.picker), this.hint,
+            iconButton("fit", "Show all objects", () => this.view.fit(true))), this.view.element, this.empty);
         this.element.addEventListener("keydown", event => this.answerKey(event));
         this.element.addEventListener("dragover", event => event.dataTransfer.types.includes(PART_TYPE) && event.preventDefault());
         this.element.addEventListener("drop", event => this.dropPart(event));

@@ -1,5 +1,5 @@
 /* The choice of the situation that is shown and run: an alternative for each `one_of`. */
-/* global askOutline, button, fill, formField, html, icon, note, shell, showDialog, state, whenPageStarts */
+/* global button, fill, formField, html, icon, note, shell, showDialog, state, whenPageStarts */
 /* exported chooseAlternative */
 
 const MOST_CHOICE_FIELDS = 200;
@@ -38,15 +38,14 @@ async function showSituation() {
 }
 
 /** An edit may take away an alternative that the page has chosen, which must not pass for an error in the model.
- * @type {() => Promise<void>} */
-async function dropLostChoices() {
-    const {outline, choices, problems} = state;
-    if (!choices.length || !outline || outline.condition === "sound" || !problems.some(({file, text}) => !file && /choose|one_of|alternative/.test(text)))
-        return;
-    const offered = (await askOutline("outline", {choices: []})).outline.choices.flatMap(({object, names}) => names.map(name => `${object}=${name}`));
-    const left = choices.filter(choice => offered.includes(choice));
-    if (left.length < choices.length && choices === state.choices)
-        state.set({choices: left});
+ * @type {() => void} */
+function dropLostChoices() {
+    const isLost = choice => state.problems.some(({file, text}) => {
+        const [object, name] = choice.split("=");
+        return file === `--choose ${choice}` || text.includes(`${object && `'${object}'`} has no alternative '${name}'`);
+    });
+    if (state.choices.some(isLost))
+        state.set({choices: state.choices.filter(choice => !isLost(choice))});
 }
 
 whenPageStarts(() => {
@@ -58,7 +57,7 @@ whenPageStarts(() => {
         opener.hidden = !open().length;
         opener.title = ["Choose the situation (Alt+S)", ...open().slice(0, 20).map(({object, chosen}) => `${object}: ${chosen}`)].join("\n");
         fill(opener, icon("branch"), html("span", {}, open().slice(0, 20).map(({chosen}) => chosen).join(" · ")));
-        return dropLostChoices();
+        dropLostChoices();
     });
     state.on("item", () => {
         const choice = state.item?.kind === "object" && state.outline?.choices.find(({object}) => object === state.item.path);
