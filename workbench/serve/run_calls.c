@@ -79,18 +79,22 @@ static const situ_model *find_model(PageCall *call, json_t *arguments) {
 
 static json_t *keep(PageCall *call, situ_run *run) { return run && runs_keep(run) ? run_account(call, run) : NULL; }
 
-/* {edition, choices, settings, parameters, record, answers, overrides}: a run that stands at its start. `keeps` lists
- * the runs that the page still shows. */
+/* {edition, choices, settings, parameters, record, answers, answerFile, overrides}: a run that stands at its start.
+ * `keeps` lists the runs that the page still shows. */
 static json_t *start(PageCall *call, json_t *arguments) {
     const char *file;
     if (!page_call_unpack(call, arguments, "{ss}", "model", &file) || !page_call_allows(call, file))
+        return NULL;
+    const char *answer_files[] = {json_string_value(json_object_get(arguments, "answerFile")), NULL};
+    if (*answer_files && !page_call_allows(call, *answer_files))
         return NULL;
     const situ_model *model = find_model(call, arguments);
     g_auto(GStrv) settings = runs_texts(json_object_get(arguments, "settings"));
     g_auto(GStrv) answers = runs_texts(json_object_get(arguments, "answers"));
     g_auto(GStrv) overrides = runs_texts(json_object_get(arguments, "overrides"));
     situ_run_options options = {sizeof options, .settings = (const char *const *)settings,
-                                .answers = (const char *const *)answers, .overrides = (const char *const *)overrides};
+                                .answers = (const char *const *)answers, .answer_files = answer_files,
+                                .overrides = (const char *const *)overrides};
     situ_run *run = NULL;
     if (model)
         situ_run_new(model, &options, &run);

@@ -1,5 +1,5 @@
 /* The pane Charts: draws the chosen charts of `state.run`, over those of the run before. */
-/* global Chart, ChartChoice, ChartGroup, askWhy, button, chartPlot, emptyState, fill, html, icon, iconButton, loadResults, note, oneAtATime, runModel, runner,
+/* global Chart, ChartChoice, ChartGroup, askWhy, button, chartPlot, emptyState, fill, html, icon, iconButton, latestOnly, loadResults, note, runModel, runner,
    shell, sliders, state, whenPageStarts */
 /* exported chartsPane */
 
@@ -22,7 +22,7 @@ class ChartsPane {
         this.drawnRun = null;
         /** @type {?Span} */
         this.zoom = state.kept("zoom", null);
-        this.refresh = oneAtATime(() => this.load());
+        this.refresh = latestOnly(() => this.load());
         this.group = new ChartGroup([0, 1], {
             cursorSet: cursor => state.set({cursor}),
             picked: ({path, time}) => askWhy(path, time),

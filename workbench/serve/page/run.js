@@ -2,7 +2,7 @@
  * `state.previousRun` is the one to compare it with. `state.stale` says that the model has changed since it was made.
  * A call in the run worker takes `{run: state.run.id}`: see runs.h. */
 /* global server, state */
-/* exported valuesAt, oneAtATime */
+/* exported valuesAt */
 
 /**
  * @typedef {{path: string, time: number, question: ?string, text: string, unit: string, words: string[]}} RunPause
@@ -29,6 +29,7 @@
  * @property {{time: ?number, text: string}[]} warnings
  * @property {string[]} suggested the resources to chart while nothing else is asked for
  * @property {string[]} answers that the page has given, as for --answer
+ * @property {?string} answerFile as for --answers
  * @property {string} edition the runner's, when the files were read
  *
  * @typedef {object} RunValue
@@ -47,22 +48,4 @@ async function valuesAt(paths, {time = state.cursor, ranges = false} = {}) {
     if (!state.run || !paths.length)
         return new Map();
     return new Map(Object.entries((await server.call("run_values", {run: state.run.id, time, paths, ranges})).values));
-}
-
-/** For a view that fetches before it draws. It starts at once if it can, and the calls that come meanwhile share one more turn.
- * @type {(work: () => Promise<unknown>) => () => void} */
-function oneAtATime(work) {
-    let isBusy = false, isWanted = false;
-    const start = () => {
-        isWanted = isBusy;
-        if (isBusy)
-            return;
-        isBusy = true;
-        work().finally(() => {
-            isBusy = false;
-            if (isWanted)
-                start();
-        });
-    };
-    return start;
 }

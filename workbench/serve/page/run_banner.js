@@ -1,5 +1,5 @@
 /* The strip under the bar that asks a pause's question, or tells why a run failed or could not be made. */
-/* global askWhy, button, describeItem, fill, formatTime, formatUnit, html, iconButton, overrideValue, project, runner, shell, showText, state,
+/* global askChoice, askWhy, button, describeItem, fill, formatTime, formatUnit, html, iconButton, overrideValue, project, runner, shell, showText, state,
    textField, whenPageStarts */
 /* exported sourceLink, withSourceLinks */
 
@@ -23,6 +23,14 @@ function withSourceLinks(text) {
     return [...parts, text.slice(done)];
 }
 
+/** @type {() => Promise<void>} */
+async function chooseAnswers() {
+    const file = await askChoice("Which file has the answers?", text => project.files.filter(name => /\.(csv|tsv|txt|xlsx)$/i.test(name) && name.includes(text))
+        .map(name => ({label: name, icon: "data", value: name})));
+    if (file)
+        await runner.useAnswers(file);
+}
+
 /** @type {(pause: RunPause) => HTMLElement} */
 function pauseForm({path, time, question, text, unit, words}) {
     const label = {"aria-label": `Value of ${path}`, name: "value", required: true};
@@ -38,6 +46,7 @@ function pauseForm({path, time, question, text, unit, words}) {
     return html("form", {id: "pause", submit},
         html("p", {}, html("strong", {}, question || `What is ${path}?`), ` ${path} has no value at ${formatTime(time)}.`),
         html("label", {}, value, formatUnit(unit)), html("label", {}, "for", lasts), html("button", {type: "submit", class: "primary"}, "Answer and go on"),
+        button("From a file…", () => chooseAnswers().catch(error => fill(fault, error.message)), {title: "Run again with a table of answers, as --answers does"}),
         html("details", {}, html("summary", {}, "What needs it"), html("pre", {}, text)), fault);
 }
 
@@ -60,6 +69,8 @@ function troubleAccount({message, messages = []}) {
     const errors = messages.filter(({severity}) => severity === "error"), [first] = errors;
     return [html("p", {class: "run-message"}, html("strong", {}, "The model could not be run. "),
         first?.file && [sourceLink(first.file, first.line, first.column), " "], withSourceLinks(message), errors.length > 1 && ` (and ${errors.length - 1} more)`),
+    (runner.answerFile || state.run?.answers.length > 0 || state.run?.overrides.length > 0) &&
+        button("Run without the answers and overrides", () => runner.useAnswers(null).catch(showRunBanner)),
     iconButton("close", "Close", () => showRunBanner())];
 }
 

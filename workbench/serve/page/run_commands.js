@@ -109,8 +109,9 @@ function addRunButtons(commands) {
         const {run, stale, outline} = state, time = runner.job?.time ?? null;
         fill(main, icon(isBusy ? "stop" : "play"), isBusy ? "Stop" : runner.canGoOn ? "Go on" : "Run").toggleAttribute("disabled", !project.model);
         status.className = isBusy ? "" : stale ? "outdated" : run?.state || "";
+        status.title = run && !isBusy ? runStateText(run) : "";
         fill(status, isBusy ? [html("progress", {"aria-label": "Run", value: time === null ? null : (time - outline.start) / (outline.end - outline.start)}),
-            time === null ? "Starting" : formatTime(time).slice(0, 10)] : stale ? "Out of date" : run && runStateText(run));
+            time === null ? "Starting" : formatTime(time).slice(0, 10)] : stale ? "Out of date" : status.title.split(" ")[0]);
     };
     runner.events.on("job", () => {
         clearTimeout(timer);

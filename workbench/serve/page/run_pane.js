@@ -1,6 +1,6 @@
 /* The pane Run: the sliders, the criteria and scores beside those of the run before, and what the run was made with. Also the
  * inspector's line with the selection's value at the cursor. */
-/* global addSlider, askWhy, branchRun, button, canSlide, fill, formatNumber, formatTime, formatUnit, html, note, oneAtATime, overrideValue, runModel, runner,
+/* global addSlider, askWhy, branchRun, button, canSlide, fill, formatNumber, formatTime, formatUnit, html, latestOnly, note, overrideValue, runModel, runner,
    shell, showMore, startSliderRows, state, table, valueElement, valuesAt, whenPageStarts, withSourceLinks, withUnit */
 
 const MOST_LISTED_FIGURES = 20;
@@ -39,7 +39,8 @@ function runFigures({criteria, scores, state: outcome}) {
 }
 
 /** @type {(run: RunAccount) => string[]} */
-const runDifferences = ({choices, settings, overrides, answers, branched}) => [...choices, ...settings,
+const runDifferences = ({choices, settings, overrides, answers, answerFile, branched}) => [...choices, ...settings,
+    ...answerFile ? [`answers from ${answerFile}`] : [],
     ...branched === null ? [] : [`branched at ${formatTime(branched)}`], ...overrides.map(text => `override ${text}`), ...answers.map(text => `answer ${text}`)];
 
 /** @type {(run: RunAccount, previous: ?RunAccount) => Content} */
@@ -49,7 +50,8 @@ function runOrigins(run, previous) {
     return [
         run.warnings.length > 0 && [html("h3", {class: "heading"}, "Warnings"),
             list(run.warnings.map(({time, text}) => [time !== null && `${formatTime(time)}: `, withSourceLinks(text)]))],
-        runDifferences(run).length > 0 && [html("h3", {class: "heading"}, "This run"), list(runDifferences(run))],
+        runDifferences(run).length > 0 && [html("h3", {class: "heading"}, "This run",
+            run.answerFile && button("Drop the answers", () => runner.useAnswers(null), {class: "tool", id: "drop-answers"})), list(runDifferences(run))],
         previous && [html("h3", {class: "heading"}, "The run before", button("Forget", () => {
             runner.holdsPrevious = false;
             state.set({previousRun: null});
@@ -67,7 +69,7 @@ function startValueAtCursor(section) {
             item.source !== "constant" && button("Override…", () => overrideValue(path))]);
     };
     section.classList.add("at-cursor");
-    state.on("item run cursor stale", oneAtATime(draw));
+    state.on("item run cursor stale", latestOnly(draw));
 }
 
 whenPageStarts(() => {

@@ -23,6 +23,10 @@ class Runner {
         this.filesHaveChanged = false;
         /** The paths that are recorded besides the model's own. @type {string[]} */
         this.record = [];
+        /** That every new run is given. @type {?string} */
+        this.answerFile = null;
+        /** The id of a run whose file of answers has changed. */
+        this.outdatedByAnswers = "";
         /** Whether `state.previousRun` stays, whatever is run next. */
         this.holdsPrevious = false;
         /** The runs of one move of a slider are all compared with the run from before it. @type {?object} */
@@ -64,13 +68,13 @@ class Runner {
     async options() {
         await sliders.checked();
         return {edition: this.edition, choices: state.choices, settings: sliders.settings(), parameters: sliders.parameters(), record: this.record,
-            keeps: [state.previousRun, state.run].filter(Boolean).map(({id}) => id)};
+            answerFile: this.answerFile, keeps: [state.previousRun, state.run].filter(Boolean).map(({id}) => id)};
     }
 
     /** @param {string} name of a call that makes a run @param {object} fields @param {AbortSignal} signal @returns {Promise<RunAccount>} */
     async make(name, fields, signal) {
         const options = await this.options(), account = await server.call(name, {...options, ...fields}, {signal});
-        return {...account, edition: options["edition"], answers: fields["answers"] || []};
+        return {...account, edition: options["edition"], answerFile: options["answerFile"], answers: fields["answers"] || []};
     }
 
     /** @param {RunAccount} run @param {RunGoal} goal @param {AbortSignal} signal @returns {Promise<RunAccount>} */
@@ -154,6 +158,17 @@ class Runner {
         });
     }
 
+    /** Runs again with a file of answers, or with none.
+     * @param {?string} file @returns {Promise<void>} */
+    async useAnswers(file) {
+        const before = this.answerFile;
+        this.answerFile = file;
+        await this.run({}, {afresh: true}).catch(error => {
+            this.answerFile = file && before;
+            throw error;
+        });
+    }
+
     /** Makes a run from the present one, and gives it as soon as that is done. It then goes on to its end.
      * @param {(signal: AbortSignal) => Promise<RunAccount>} make @returns {Promise<unknown>} */
     steer(make) {
@@ -174,7 +189,8 @@ class Runner {
      * @param {number} time @returns {Promise<unknown>} */
     branch(time) {
         this.edition = server.tab + performance.now();
-        return this.steer(async signal => ({...await this.make("run_branch", {run: state.run.id, time}, signal), answers: state.run.answers}));
+        return this.steer(async signal => ({...await this.make("run_branch", {run: state.run.id, time}, signal),
+            answers: state.run.answers, answerFile: state.run.answerFile}));
     }
 
     /** @param {?RunAccount} run @returns {boolean} */
@@ -193,7 +209,7 @@ class Runner {
     async checkFiles() {
         const {run} = state, answer = run && await server.call("run_check_files", {run: run.id}).catch(() => ({changed: true}));
         if (run && run.id === state.run?.id) {
-            this.filesHaveChanged = answer.changed;
+            this.filesHaveChanged = answer.changed || this.outdatedByAnswers === run.id;
             this.judge();
         }
     }
@@ -212,7 +228,7 @@ class Runner {
             return;
         const [run = null, previousRun = null] = await Promise.all(runs.map(kept =>
             kept && server.call("run_account", {run: kept.id}).then(account => ({...kept, ...account}), () => null)));
-        Object.assign(this, {record, isQuick});
+        Object.assign(this, {record, isQuick, answerFile: run?.answerFile ?? null});
         if (run && !state.run) {
             state.set({run, previousRun});
             await this.checkFiles();
@@ -223,20 +239,22 @@ class Runner {
     start() {
         this.events = new Emitter();
         this.edition = server.tab;
-        project.on("change", () => {
+        project.on("change", ({files}) => {
+            if (files.includes(state.run?.answerFile))
+                this.outdatedByAnswers = state.run.id;
             this.edition = server.tab + performance.now();
             this.checkFiles();
         });
         project.on("model", () => {
             this.cancel();
-            Object.assign(this, {record: [], isQuick: true});
+            Object.assign(this, {record: [], answerFile: null, isQuick: true});
             this.forget();
             this.events.emit("trouble", null);
         });
         server.on("lost", ({place}) => place === server.places.run_start && this.forget());
         state.on("choices", () => this.judge());
         state.on("run previousRun", () => state.keep("runs", {model: project.model, record: this.record, isQuick: this.isQuick,
-            runs: [state.run, state.previousRun].map(run => run && {id: run.id, answers: run.answers, instant: run.instant, edition: run.edition})}));
+            runs: [state.run, state.previousRun].map(run => run && {id: run.id, answers: run.answers, answerFile: run.answerFile, instant: run.instant, edition: run.edition})}));
         this.restore();
     }
 }

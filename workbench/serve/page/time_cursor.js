@@ -27,7 +27,7 @@ whenPageStarts(() => {
         const {run, cursor} = state;
         range.disabled = field.disabled = !run;
         field.value = run && cursor !== null ? formatTime(cursor) : "";
-        field.size = Math.max(field.value.length, 10);
+        field.style.width = `${Math.max(field.value.length, 10) - 0.5}ch`;
         field.removeAttribute("aria-invalid");
         range.setAttribute("aria-valuetext", field.value);
         const {start, end, step} = run ? cursorScale() : {start: 0, end: 1, step: 1};
