@@ -154,7 +154,7 @@ static situ_status advance_once(Advance *advance, Stop stop) {
         return end_stretch(advance, STATE_INTERRUPTED, NULL, false);
     if (outcome == RUN_FAILED)
         return end_stretch(advance, STATE_FAILED, run_failure(replay->run), false);
-    g_autofree char *missing = pause_headline(replay->plan, run_pause(replay->run));
+    g_autofree char *missing = pause_summary(replay->plan, run_pause(replay->run));
     return end_stretch(advance, STATE_PAUSED, missing, false);
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "gis/geometry.h"
+#include "model/lower/charts.h"
 
 static StoredModel describe_one(const Model *model, Arena *arena) {
     uint32_t count = model->plan.object_count;
@@ -17,6 +18,7 @@ static StoredModel describe_one(const Model *model, Arena *arena) {
         store_describe_plan(&model->plan, &(Geography){{crs->name, crs->definition, crs->epsg}, shapes}, arena);
     described.observations = model->observations;
     described.observation_count = model->observation_count;
+    described.charts = model->charts ? model->charts->json : NULL;
     return described;
 }
 

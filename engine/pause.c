@@ -13,6 +13,15 @@ char *pause_headline(const Plan *plan, Pause pause) {
                            time_format(pause.time, time));
 }
 
+char *pause_summary(const Plan *plan, Pause pause) {
+    const char *question = plan->resources[pause.chain[0].resource].ask;
+    g_autofree char *headline = pause_headline(plan, pause);
+    GString *out = g_string_new(headline);
+    if (question)
+        excerpt_append_text(g_string_append(out, "\n  "), question);
+    return g_string_free(out, false);
+}
+
 static void append_chain(GString *out, const Plan *plan, Pause pause) {
     for (size_t i = 0; i < pause.length; i++) {
         if (i == LINKS_AT_EACH_END && pause.length > 2 * LINKS_AT_EACH_END + 1) {
@@ -66,14 +75,8 @@ static void append_last_value(GString *out, const ValueType *type, Reading last,
 char *pause_describe(const Plan *plan, const Run *run) {
     Pause pause = run_pause(run);
     const Resource *missing = &plan->resources[pause.chain[0].resource];
-    g_autofree char *headline = pause_headline(plan, pause);
-    GString *out = g_string_new(NULL);
-    g_string_append_printf(out, "%s\n", headline);
-    if (missing->ask) {
-        g_string_append(out, "  ");
-        excerpt_append_text(out, missing->ask);
-        g_string_append_c(out, '\n');
-    }
+    g_autofree char *summary = pause_summary(plan, pause);
+    GString *out = g_string_append_c(g_string_new(summary), '\n');
     append_chain(out, plan, pause);
     append_expectation(out, missing);
     append_last_value(out, missing->type, run_read(run, pause.chain[0].resource), pause.time);

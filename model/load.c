@@ -13,6 +13,7 @@
 #include "model/formula/object_steps.h"
 #include "model/formula/root_keys.h"
 #include "model/lower/calendar_lags.h"
+#include "model/lower/charts.h"
 #include "model/lower/correlations.h"
 #include "model/lower/criteria.h"
 #include "model/lower/cycles.h"
@@ -88,6 +89,7 @@ static void lower(Model *model, size_t earlier_errors) {
     resample_all(model);
     resources_record(model);
     observations_read(model);
+    charts_read(model);
     methods_read(model);
     decay_read_constants(model);
     steps_compile(model);
@@ -96,6 +98,7 @@ static void lower(Model *model, size_t earlier_errors) {
     initials_compile(model);
     correlations_compile(model);
     criteria_compile(model);
+    charts_finish(model);
     vary_check(model);
     inheritance_check(model);
     if (model->options.thorough)

@@ -107,6 +107,7 @@ struct Model {
     uint32_t criterion_count;
     uint32_t observation_count;
     const struct Observed *observations; /* base/observed.h */
+    const struct Charts *charts;         /* model/lower/charts.h; or NULL */
     Parameter *parameters;               /* in the order of the options */
     uint32_t parameter_count;
     GHashTable *parameter_places;    /* by path, counting from 1 */

@@ -139,6 +139,8 @@ static void put_model(Writer *writer, const StoredModel *model, const char *sha2
         put_process(writer, i, &model->processes[i]);
     for (uint32_t i = 0; i < model->observation_count; i++)
         put_observation(writer, i, &model->observations[i]);
+    if (model->charts)
+        put(writer, "INSERT INTO situ_charts VALUES (?, ?)", BIND(INTEGER(writer->model), TEXT(model->charts)));
 }
 
 int64_t model_write(Store *store, const StoredModel *model) {
@@ -153,6 +155,8 @@ int64_t model_write(Store *store, const StoredModel *model) {
         writer.hash = NULL;
         if (model->observation_count)
             scores_prepare_tables(store);
+        if (model->charts)
+            store_script(store, "CREATE TABLE IF NOT EXISTS situ_charts (model INTEGER PRIMARY KEY, charts TEXT)");
         put_model(&writer, model, sha256);
         layer_add_objects(store, model);
     }
@@ -280,6 +284,17 @@ static void *read_part(Store *store, int64_t number, ModelPart part, Arena *aren
     return kept;
 }
 
+/* A store gains the table with its first model that has charts. */
+static const char *read_charts(Store *store, int64_t number, Arena *arena) {
+    if (!store_integer(store, "SELECT count(*) FROM sqlite_master WHERE name = 'situ_charts'", NULL))
+        return NULL;
+    sqlite3_stmt *row = store_query(store, "SELECT charts FROM situ_charts WHERE model = ?", BIND(INTEGER(number)));
+    const char *charts = NULL;
+    while (store_step(store, row))
+        charts = store_column_text(row, 0, arena);
+    return charts;
+}
+
 bool store_read_model(Store *store, int64_t number, unsigned parts, Arena *arena, StoredModel *model) {
     static const ModelPart objects = {"SELECT * FROM situ_objects WHERE model = ? ORDER BY id", sizeof(StoredObject),
                                       read_object};
@@ -311,5 +326,7 @@ bool store_read_model(Store *store, int64_t number, unsigned parts, Arena *arena
         store_fail_damaged(store);
     if (parts == MODEL_WHOLE)
         scores_read_observations(store, number, arena, model);
+    if (parts & MODEL_CHARTS)
+        model->charts = read_charts(store, number, arena);
     return store_commit(store);
 }

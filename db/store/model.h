@@ -67,6 +67,7 @@ typedef struct {
     StoredResource *resources;
     StoredProcess *processes;
     const struct Observed *observations; /* base/observed.h */
+    const char *charts;                  /* JSON, as in model/lower/charts.h; or NULL */
     uint32_t object_count, resource_count, process_count, observation_count;
 } StoredModel;
 
@@ -78,7 +79,13 @@ int64_t store_add_description(Store *store, const StoredModel *model);
 /* `number`, `flag`, `date`, `category` or `geometry`. */
 const char *store_kind_name(ValueKind kind);
 
-enum { MODEL_OBJECTS = 1, MODEL_RESOURCES = 2, MODEL_PROCESSES = 4, MODEL_WHOLE = 15 /* with the observations */ };
+enum {
+    MODEL_OBJECTS = 1,
+    MODEL_RESOURCES = 2,
+    MODEL_PROCESSES = 4,
+    MODEL_CHARTS = 8,
+    MODEL_WHOLE = 15, /* with the observations */
+};
 
 /* Reads the heading and these `parts`. The others are left empty. */
 bool store_read_model(Store *store, int64_t number, unsigned parts, Arena *arena, StoredModel *model);

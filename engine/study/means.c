@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "model/lower/charts.h"
+
 enum { MOST_PERIODS = 500 };
 
 /* One resource. Values are summed as differences from the period's first, so that a steady one comes out exactly. */
@@ -47,6 +49,11 @@ Watch means_choose_watch(const Model *model, Arena *arena) {
          criterion++)
         for (uint32_t i = 0; i < criterion->probe.reads.count; i++, room++)
             is_read[criterion->probe.reads.items[i]] = true;
+    for (uint32_t i = 0; model->charts && i < plan->named_count; i++)
+        if (g_hash_table_contains(model->charts->fan_paths, plan->resources[i].path)) {
+            is_read[i] = true;
+            room++;
+        }
     const char **paths = ARENA_NEW(arena, const char *, room), **units = ARENA_NEW(arena, const char *, room);
     Watch watch = {paths, units, .periods = count_periods(plan), .start = plan->start, .end = plan->end};
     for (uint32_t i = 0; i < plan->named_count; i++) {

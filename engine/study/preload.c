@@ -11,6 +11,7 @@
 #include "engine/register_run.h"
 #include "engine/study/means.h"
 #include "model/data/resample.h"
+#include "model/lower/charts.h"
 #include "model/structures.h"
 
 /* What the runs of one situation have in common. */
@@ -126,12 +127,15 @@ static StudyCriterion *list_criteria(const Model *model, Arena *arena) {
 static const char *const *list_record(const Model *model, Arena *arena) {
     const Node *record = node_get(model->tree.root, "record");
     bool is_list = record && record->kind == NODE_LIST;
-    const char **patterns = ARENA_NEW(arena, const char *, (is_list ? record->count : 1) + 1);
+    GPtrArray *patterns = arena_pointers(arena), *charted = model->charts ? model->charts->patterns : NULL;
     if (!is_list)
-        patterns[0] = record ? arena_string(arena, record->text) : "*";
+        g_ptr_array_add(patterns, (char *)(record ? arena_string(arena, record->text) : "*"));
     for (uint32_t i = 0; is_list && i < record->count; i++)
-        patterns[i] = arena_string(arena, record->items[i]->text);
-    return patterns;
+        g_ptr_array_add(patterns, (char *)arena_string(arena, record->items[i]->text));
+    for (guint i = 0; charted && i < charted->len; i++)
+        g_ptr_array_add(patterns, (char *)arena_string(arena, charted->pdata[i]));
+    g_ptr_array_add(patterns, NULL);
+    return (const char *const *)patterns->pdata;
 }
 
 /* The objects that have an ordinary `one_of` in any structure. */

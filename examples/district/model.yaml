@@ -52,5 +52,17 @@ criteria:
     limit: 24 h/yr
     better: lower
 
+charts:
+  Nickel in the lake:
+    show: lake.nickel
+    fan: true
+    limits: {permit: lake_nickel}
+  Sulphur dioxide in the towns: towns.*.sulphur_dioxide
+  The tailings pond:
+    show: pond.volume
+    unit: GL
+    limits: {ceiling: pond.ceiling}
+  The operator's regime: pond.regime
+
 record: [spent, weather.precipitation, weather.temperature, weather.snow, "*.volume", "*.mass[ni]", "*.nickel", lake.concentration, "*.flow",
          river.outflow, "*.spill", "*.regime", "*.ceiling", "*.availability", "plant.sludge[ni]", "*.sulphur_dioxide", "*.present_value"]

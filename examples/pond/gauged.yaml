@@ -13,3 +13,5 @@ vary:
 observations:
   first_year: {of: slopes.flow, data: {file: weir.csv, column: flow}, from: 2021-02-01, to: 2022-01-01, transform: log}
   second_year: {of: slopes.flow, data: {file: weir.csv, column: flow}, from: 2022-01-01, transform: log, weight: 0}
+charts:
+  Flow at the weir: {observations: [first_year, second_year], scale: log}

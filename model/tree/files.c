@@ -112,7 +112,7 @@ static const Node *join_section(const Files *files, const Node *key, const Node 
     static const char *const overriding[] = {"vary", "set", "choose", NULL};
     static const char *const maps[] = {"time",       "sources",      "types",  "criteria", "objects",
                                        "resources",  "processes",    "tables", "rasters",  "dimensions",
-                                       "substances", "observations", NULL};
+                                       "substances", "observations", "charts", NULL};
     static const char *const lists[] = {"record", "history", "correlations", NULL};
     static const char *const of_each_file[] = {"situ", "about", "include", NULL};
     bool is_map = g_strv_contains(maps, key->text), is_list = g_strv_contains(lists, key->text);

@@ -16,10 +16,10 @@
 
 static const char *const TREE_OBJECT_KEYS[] = {OBJECT_KEYS, NULL};
 static const char *const LIBRARY_OBJECT_KEYS[] = {OBJECT_KEYS, "water", "with_links", "with_children", NULL};
-const char *const TREE_ROOT_KEYS[] = {"situ",     "name",         "time",         "seed",       "crs",
-                                      "sources",  "history",      "types",        "include",    "record",
-                                      "criteria", "observations", "correlations", "dimensions", "substances",
-                                      "vary",     "set",          "choose",       OBJECT_KEYS,  NULL};
+const char *const TREE_ROOT_KEYS[] = {"situ",         "name",       "time",       "seed",   "crs",      "sources",
+                                      "history",      "types",      "include",    "record", "criteria", "observations",
+                                      "correlations", "dimensions", "substances", "vary",   "set",      "choose",
+                                      "charts",       OBJECT_KEYS,  NULL};
 const char *const TREE_EACH_KEYS[] = {"type",     "count", "name",  "flows_to",      "x", "y",
                                       "geometry", "crs",   "layer", TABLE_FILE_KEYS, NULL};
 static const char *const TREE_GEOMETRY_KEYS[] = {"file",   "where", "layer",      "crs", "encoding",

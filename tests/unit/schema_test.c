@@ -29,6 +29,7 @@ static const char *const PLACES[][2] = {
     {"local", TIME "processes: {p: {local: {a: {initial: 1, zzzzzzzz: 1}}, track: [{wait: a * 1 d}]}}"},
     {"varied", TIME "resources: {a: 1}\nvary: {a: {range: [0, 2], zzzzzzzz: 1}}"},
     {"observation", TIME "observations: {o: {zzzzzzzz: 1}}"},
+    {"chart", TIME "charts: {c: {zzzzzzzz: 1}}"},
     {"criterion", TIME "criteria: {c: {value: 1, nominal: 0, tolerance: 1, zzzzzzzz: 1}}"},
 };
 

@@ -62,7 +62,7 @@ class Chart {
         }, this.canvas, this.cursor);
         this.unit = html("small");
         this.caption = note();
-        const save = () => saveCsv(`${subject.key.replace(" ", "-")}${this.plot.thinned ? "-thinned" : ""}.csv`, this.plot.table(this.span));
+        const save = () => saveCsv(`${subject.key.replace(/ /g, "-")}${this.plot.thinned ? "-thinned" : ""}.csv`, this.plot.table(this.span));
         this.element = html("figure", {class: "chart panel", "data-chart": subject.key},
             html("figcaption", {}, html("h3", {}, subject.title, this.unit), subject.tools, button("Save CSV", save, {class: "save"}),
                 view.handlers.close && button("×", () => view.handlers.close(subject.key), {"aria-label": `Close ${subject.title}`})),

@@ -93,9 +93,8 @@ class ChartGroup {
         }, wholeButton));
     }
 
-    /** @returns {void} */
-    showDates() {
-        const span = roundWithin(this.span, this.whole);
+    /** @param {Span} span */
+    showDates(span = roundWithin(this.span, this.whole)) {
         this.fields.forEach((field, i) => {
             field.value = formatTime(span[i]);
             field.size = Math.max(field.value.length, 10);
@@ -113,7 +112,7 @@ class ChartGroup {
         if (this.fault.textContent)
             return;
         this.zoom([Math.max(from, first), Math.min(to, last)]);
-        this.showDates();
+        this.showDates(this.span);
     }
 
     /** @returns {void} */

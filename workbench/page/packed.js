@@ -27,6 +27,7 @@
  * @property {string} build
  * @property {string} created
  * @property {{objects: number, resources: number, processes: number, unchosen: number}} counts
+ * @property {number} charts in the pool, an array of ChartSpec
  * @property {number[]} resources
  * @property {(?number)[]} series for each of `resources`
  * @property {number[]} processes

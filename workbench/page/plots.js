@@ -56,8 +56,9 @@ function tracesOfLine(spec, line, runs) {
     const typeOf = thing => String([thing.kind, thing.unit, thing.words]), first = runs.map(find).find(Boolean);
     const having = runs.filter(run => find(run) && typeOf(find(run)) === typeOf(first)).slice(0, line.isLimit ? 1 : undefined);
     return having.map((run, i) => {
-        const style = styleOf(spec, line, runs, run), isShaded = !i || having.length * spec.lines.length <= MOST_SHADED_FANS;
-        const label = [spec.lines.length > 1 && (line.label ?? path), runs.length > 1 && !line.isLimit && run.label].filter(Boolean).join(" · ");
+        const style = styleOf(spec, line, runs, run), isShaded = !i || having.length * spec.lines.filter(other => other.isFan).length <= MOST_SHADED_FANS;
+        const isNamed = line.isLimit || spec.lines.filter(({isLimit}) => !isLimit).length > 1 || (spec.name && runs.length === 1);
+        const label = [isNamed && (line.label ?? path), runs.length > 1 && !line.isLimit && run.label].filter(Boolean).join(" · ");
         return {...isFan ? fanTrace(run, line, style, !i, isShaded) : lineTrace(run, line, style, !i), label, line, fan: isFan ? find(run) : null};
     });
 }
@@ -130,14 +131,14 @@ function traceTable(traces, span) {
  * @type {(spec: ChartSpec, runs: Results[]) => ?Plot} */
 function chartPlot(spec, runs) {
     const found = spec.lines.flatMap(line => tracesOfLine(spec, line, runs));
-    if (!found.length)
+    if (found.every(({line}) => line.isLimit))
         return null;
     const wordsIn = trace => trace.path ? wordsOf(trace.run.resourceOf(trace.path)) : [], words = wordsIn(found[0]);
     const fitting = found.filter(trace => words.length ? trace.line === found[0].line : !wordsIn(trace).length);
     const units = [...new Set(fitting.map(({unit}) => unit))].slice(0, 2), lines = fitting.filter(({unit}) => units.includes(unit));
     const marks = (spec.observations || []).map(mark => ({mark, observation: runs[0].observationOf?.(mark.name)}));
     const dots = marks.filter(({observation}) => observation?.pairs).map(({mark, observation}) => measuredTrace(observation, mark,
-        marks.length > 1 ? lines.find(({line}) => line.path === mark.of)?.style.colour : undefined));
+        new Set(marks.map(other => other.mark.of)).size > 1 ? lines.find(({line}) => line.path === mark.of)?.style.colour : undefined));
     const extras = [...dots, ...(spec.limits || []).map(limit => limitTrace(limit, LIMIT_STYLE))].filter(({unit}) => units.includes(unit));
     const traces = [...lines, ...extras], kept = lines.filter(({path}) => path).map(({run, path}) => run.seriesOf(path).kept);
     const fan = lines.find(trace => trace.fan)?.fan, [{run: first}] = lines;

@@ -1,5 +1,5 @@
 /* What a chart of numbers is made of: lines, fans of percentiles, measurements and limits. */
-/* global MEASURED_COLOUR, dotOptions, exactValue, formatNumber, formatTime, html, lastIndexAtOrBefore, meanWithin, mergeTimes, middleOf,
+/* global MEASURED_COLOUR, changes, dotOptions, exactValue, formatNumber, formatTime, html, lastIndexAtOrBefore, meanWithin, mergeTimes, middleOf,
    rowAt, rowsWithin, rulingReading, valueElement, withUnit, wordsOf */
 /* exported FAN_LEVELS, lineTrace, fanTrace, measuredTrace, limitTrace */
 
@@ -26,15 +26,16 @@ const FAN_LEVELS = ["p5", "p25", "p50", "p75", "p95"];
 /** @type {(line: {scale?: number, offset?: number}) => (value: number) => number} */
 const toAxis = ({scale = 1, offset = 0}) => value => value * scale + offset;
 
-/** @type {(run: Results, resource: Resource, time: ?number, span: Span) => Content} */
-function lineReading(run, resource, time, span) {
-    const {path, supply} = resource;
-    if (time === null) {
-        const mean = meanWithin(run, path, span);
-        return !wordsOf(resource).length && [html("small", {}, "mean "), valueElement(resource, Number.isNaN(mean) ? null : {value: mean})];
-    }
+/** @type {(run: Results, line: ChartLine, time: ?number, span: Span) => Content} */
+function lineReading(run, line, time, span) {
+    const {path} = line, resource = run.resourceOf(path), {supply} = resource;
+    const spell = value => valueElement({...resource, unit: line.unit ?? resource.unit}, Number.isFinite(value) ? {value: toAxis(line)(value)} : null);
+    if (line.isLimit && !changes(run, path))
+        return spell(run.seriesOf(path).least);
+    if (time === null)
+        return !wordsOf(resource).length && [html("small", {}, "mean "), spell(meanWithin(run, path, span))];
     const row = rowAt(run, path, time), holds = run.seriesOf(path).kept !== "extremes" && !["stock", "instant"].includes(supply);
-    return [valueElement(resource, row), row && row.time < time && !holds && html("small", {}, ` on ${formatTime(row.time)}`),
+    return [spell(row?.value), row && row.time < time && !holds && html("small", {}, ` on ${formatTime(row.time)}`),
         row && rulingReading(run, path, time)];
 }
 
@@ -53,8 +54,8 @@ function lineTrace(run, line, style, isFirst) {
         options: {color: style.colour, strokePattern: style.dashes, stepPlot: supply !== "stock" && !isThinned,
             ...supply === "instant" ? {strokeWidth: 0, drawPoints: true, pointSize: 2} : {
                 drawPoints: false, drawGapEdgePoints: values.some(Number.isNaN), pointSize: 1.5,
-                strokeWidth: isThinned || times.length > 2000 ? 1 : isFirst ? 1.6 : 1.1}},
-        reading: (time, span) => lineReading(run, resource, time, span),
+                strokeWidth: isThinned || times.length > 2000 ? 1 : isFirst && !line.isLimit ? 1.6 : 1.1}},
+        reading: (time, span) => lineReading(run, line, time, span),
         rows: span => rowsWithin(run, path, span).map(({time, value}) =>
             [time, path, resource.kind === "number" ? value : exactValue(resource, value), resource.unit]),
     };
@@ -86,8 +87,8 @@ function fanTrace(run, line, style, isFirst, isShaded) {
             const levels = time !== null && levelsAt(time);
             if (!levels)
                 return time !== null && "no value";
-            const [low, , median, , high] = levels;
-            return [html("data", {value: median}, withUnit(formatNumber(median), unit)),
+            const [low, , median, , high] = levels.map(convert);
+            return [html("data", {value: median}, withUnit(formatNumber(median), line.unit ?? unit)),
                 html("small", {}, ` ${formatNumber(low, 3)} to ${formatNumber(high, 3)}`)];
         },
         rows: span => periods.filter(({from, to}) => to > span[0] && from < span[1]).flatMap(({from, levels}) =>
@@ -104,9 +105,9 @@ function measuredTrace(observation, mark, colour = MEASURED_COLOUR) {
         point: time => measured.has(time) ? convert(measured.get(time)) : null,
         options: {...dotOptions(observation), color: colour},
         reading(time) {
-            const at = time === null ? undefined : times[lastIndexAtOrBefore(times, time)], value = measured.get(at);
+            const at = time === null ? undefined : times[lastIndexAtOrBefore(times, time)], value = convert(measured.get(at));
             return at === undefined ? html("small", {}, "measured") :
-                [html("data", {value}, withUnit(formatNumber(value), unit)), at < time && html("small", {}, ` on ${formatTime(at)}`)];
+                [html("data", {value}, withUnit(formatNumber(value), mark.unit ?? unit)), at < time && html("small", {}, ` on ${formatTime(at)}`)];
         },
         rows: ([from, to]) => pairs.filter(pair => middleOf(pair) >= from && middleOf(pair) <= to)
             .map(pair => [middleOf(pair), `${name} (measured)`, pair.measured, unit]),

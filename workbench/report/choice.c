@@ -19,8 +19,11 @@ static bool show_run(Report *report, int64_t number) {
     if (report->run_count == MOST_RUNS)
         return true;
     ShownRun *run = &report->runs[report->run_count];
-    if (!results_open(report->store, number, report->arena, &run->results))
+    StoredModel charted;
+    if (!results_open(report->store, number, report->arena, &run->results) ||
+        !store_read_model(report->store, run->results.run.model, MODEL_CHARTS, report->arena, &charted))
         return false;
+    run->results.model.charts = charted.charts;
     run->situation = find_situation(&report->study, number);
     run->chosen = arena_array(report->arena, sizeof(uint32_t));
     run->json = json_object();
@@ -97,17 +100,39 @@ static void mark_matches(const StoredModel *model, char *const *patterns, bool *
     }
 }
 
-/* Where room is short, what was recorded comes first, then what lies near the root, then what changes. */
-static uint64_t precedence(const StoredResource *resource) {
-    uint64_t depth = 0;
+/* The set of the paths that the model's charts show. */
+static GHashTable *list_charted(const StoredModel *model) {
+    GHashTable *paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    json_auto_t *charts = model->charts ? json_loads(model->charts, 0, NULL) : NULL;
+    for (size_t chart = 0; chart < json_array_size(charts); chart++) {
+        json_t *lines = json_object_get(json_array_get(charts, chart), "lines");
+        for (size_t i = 0; i < json_array_size(lines); i++) {
+            const char *path = json_string_value(json_object_get(json_array_get(lines, i), "path"));
+            g_hash_table_add(paths, g_strdup(path ? path : ""));
+        }
+    }
+    return paths;
+}
+
+typedef struct {
+    const StoredResource *resources;
+    GHashTable *charted;
+} Precedence;
+
+/* Where room is short, what is charted comes first, then what was recorded, then what lies near the root, and then what
+ * changes. */
+static uint64_t precedence(const Precedence *among, uint32_t id) {
+    const StoredResource *resource = &among->resources[id];
+    if (g_hash_table_contains(among->charted, resource->path))
+        return 0;
+    uint64_t depth = 1;
     for (const char *c = resource->path; *c; c++)
         depth += *c == '.';
     return (uint64_t)!resource->recorded << 32 | depth << 1 | (resource->supply == SUPPLY_CONSTANT);
 }
 
 static int compare_precedence(const void *a, const void *b, void *context) {
-    const StoredResource *resources = context;
-    uint64_t left = precedence(&resources[*(const uint32_t *)a]), right = precedence(&resources[*(const uint32_t *)b]);
+    uint64_t left = precedence(context, *(const uint32_t *)a), right = precedence(context, *(const uint32_t *)b);
     return (left > right) - (left < right);
 }
 
@@ -122,7 +147,8 @@ void report_choose_resources(const Report *report, ShownRun *run) {
     if (run->chosen->len <= room)
         return;
     run->unchosen = run->chosen->len - room;
-    g_array_sort_with_data(run->chosen, compare_precedence, model->resources);
+    g_autoptr(GHashTable) charted = list_charted(model);
+    g_array_sort_with_data(run->chosen, compare_precedence, &(Precedence){model->resources, charted});
     g_array_sort(g_array_set_size(run->chosen, room), compare_ids);
 }
 

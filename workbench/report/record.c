@@ -157,9 +157,16 @@ static bool add_files(Report *report, ShownRun *run, Arena *arena) {
     return true;
 }
 
+/* Charts that cannot be read are left out, since the rest of the run is whole. */
+static void add_charts(Report *report, ShownRun *run) {
+    json_t *charts = run->results.model.charts ? json_loads(run->results.model.charts, 0, NULL) : NULL;
+    json_object_set_new(run->json, "charts", pool_add(&report->pool, charts ? charts : json_array()));
+}
+
 bool report_add_record(Report *report, ShownRun *run) {
     Arena *arena = arena_new();
     add_heading(report, run);
+    add_charts(report, run);
     bool sound = add_log(report, run) && add_rules(report, run, arena) && add_answers(report, run, arena) &&
                  add_steering(report, run, arena) && add_files(report, run, arena);
     arena_free(arena);

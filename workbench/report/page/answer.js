@@ -1,6 +1,6 @@
 /* The top of the page: what was run, how it ended, and what the reader must know before trusting the rest. */
 /* global REPORT, RUNS, STUDY, byId, changes, counted, fill, formatNumber, formatPeriod, formatTime, formatValue, groupBy,
-   html, isJudged, lastName, leftOut, note, pooled, ranking, svg, valueElement, verdict */
+   html, isJudged, lastName, leftOut, namedCharts, note, pauseNotice, pooled, ranking, svg, valueElement, verdict */
 /* exported showAnswer, leadingResources */
 
 /** How a run that did not finish came to its end.
@@ -8,7 +8,6 @@
 const ENDINGS = {
     running: "was still running when this page was made, and had reached",
     stopped: "was stopped, as asked, before",
-    paused: "is paused, waiting for an answer, at",
     interrupted: "was interrupted at",
     failed: "failed at",
     died: "was cut off at",
@@ -31,6 +30,8 @@ const roleOf = ({command, method}) => method === "front" ? "one replicate of one
 /** @type {(run: Run) => Content} */
 function ending(run) {
     const empty = !hasResults(run) && " It recorded no results.";
+    if (run.state === "paused")
+        return pauseNotice(run, empty || " What follows covers only the time before that.");
     if (run.state !== "finished")
         return notice(run.state === "failed" || run.state === "died" ? "bad" : "caution",
             `Run ${run.number} ${ENDINGS[run.state]} ${formatTime(run.reached)}.`,
@@ -130,7 +131,7 @@ function showAnswer(run, choose) {
     fill(byId("answer"), html("h1", {}, document.title), run.about && html("p", {class: "about"}, run.about),
         html("p", {class: "facts"}, facts.filter(Boolean).join("  ·  ")), STUDY && verdict(STUDY), ending(run), warnings(run),
         shortage(run),
-        STUDY ? ranking(STUDY, {runs: RUNS, current: run, choose}) : !analysisOf(run) &&
+        STUDY ? ranking(STUDY, {runs: RUNS, current: run, choose}) : !analysisOf(run) && !namedCharts(run).length &&
             html("div", {class: "cards"}, leadingResources(run).slice(0, 4).map(resource => glance(run, resource))),
         omissions(run));
 }

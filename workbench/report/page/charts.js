@@ -1,7 +1,7 @@
 /* The charts that are open, and what they share: the runs overlaid, the span of time and the cursor. */
-/* global Chart, ChartGroup, REPORT, RUNS, STUDY, byId, changes, chartPlot, counted, fill, groupBy, html, isJudged, lastName,
-   leadingResources, lineKey, note, pooled, replicateText, showTree, wordsOf */
-/* exported ChartsView */
+/* global Chart, ChartGroup, LIMIT_STYLE, REPORT, RUNS, STUDY, byId, changes, chartPlot, counted, fill, groupBy, html, isJudged, lastName,
+   keepState, leadingResources, lineKey, note, pooled, replicateText, showTree, wordsOf */
+/* exported ChartsView, namedCharts */
 
 /** How much chance matters: the mean range from p5 to p95, against the largest figure.
  * @type {(fan: Fan) => number} */
@@ -18,8 +18,14 @@ function leadingFans(run) {
     return [...groupBy(fans, fan => lastName(fan.path)).values()].map(([first]) => first);
 }
 
+/** Those of the model's `charts` that have something on the page.
+ * @type {(run: Run) => ChartSpec[]} */
+const namedCharts = run => pooled(run.charts).filter(({lines}) => lines.some(({path, isLimit}) => !isLimit && RUNS.some(other => other.seriesOf(path))));
+
 /** @type {(run: Run) => string[]} */
 function firstCharts(run) {
+    if (namedCharts(run).length)
+        return namedCharts(run).map(({name}) => `chart ${name}`);
     const fans = leadingFans(run).slice(0, 2).map(fan => `fan ${fan.path}`);
     const numbers = leadingResources(run).filter(({path}) => !fans.includes(`fan ${path}`)).slice(0, 3 - fans.length);
     const words = run.resources.map(pooled).filter(resource => wordsOf(resource).length && changes(run, resource.path));
@@ -39,7 +45,7 @@ function firstOverlays() {
 class ChartsView extends ChartGroup {
     constructor() {
         const [first] = REPORT.stops, last = REPORT.stops[REPORT.stops.length - 1];
-        super([first, last > first ? last : first + 864e5], {close: key => this.close(key)});
+        super([first, last > first ? last : first + 864e5], {close: key => this.close(key), zoomed: () => keepState()});
         this.keys = firstCharts(RUNS[0]);
         this.overlaid = new Set(firstOverlays());
         byId("search").addEventListener("input", () => showTree(this));
@@ -78,14 +84,15 @@ class ChartsView extends ChartGroup {
 
     /** @param {string} key @returns {?Chart} */
     makeChart(key) {
-        const isFan = key.startsWith("fan "), path = key.replace("fan ", "");
-        const plot = chartPlot({lines: [{path, isFan}]}, this.runs);
+        const [, kind, name] = key.match(/^(?:(fan|chart) )?(.*)/s);
+        const spec = kind === "chart" ? namedCharts(this.run).find(chart => chart.name === name) : {lines: [{path: name, isFan: kind === "fan"}]};
+        const plot = spec && chartPlot(spec, this.runs);
         if (!plot)
             return null;
-        const runs = this.runs.filter(run => plot.traces.some(trace => trace.path && trace.run === run));
+        const runs = this.runs.filter(run => plot.traces.some(trace => trace.path && trace.run === run && trace.style !== LIMIT_STYLE));
         const only = runs.length > 0 && replicateText(runs.find(run => run.replicate) || runs[0], STUDY);
-        return new Chart(this, {key, title: isFan ? `${path} across replicates` : path, about: !isFan && runs[0].resourceOf(path).about,
-            remark: only && `Each line is ${only}. `}, plot);
+        return new Chart(this, {key, title: kind === "fan" ? `${name} across replicates` : name,
+            about: kind ? spec.about : runs[0].resourceOf(name).about, remark: only && `Each line is ${only}. `}, plot);
     }
 
     /** @returns {void} */
@@ -100,6 +107,7 @@ class ChartsView extends ChartGroup {
         byId("chart-help").hidden = !charts.length;
         charts.forEach(chart => chart.draw());
         this.charts = charts;
+        keepState();
     }
 
     /** A new chart goes on top, where it is seen.
@@ -109,6 +117,8 @@ class ChartsView extends ChartGroup {
         for (const box of byId("tree").querySelectorAll("input"))
             box.checked = this.keys.includes(box.value);
         this.redraw();
+        if (open)
+            this.charts[0]?.element.scrollIntoView({block: "nearest"});
     }
 
     /** @param {string} key */
@@ -120,7 +130,6 @@ class ChartsView extends ChartGroup {
     /** @param {string} path */
     reveal(path) {
         this.toggle(path, true);
-        byId("charts").scrollIntoView();
         this.charts[0].frame.focus({preventScroll: true});
     }
 }

@@ -1,5 +1,5 @@
 /* Lays out and draws the graph of processes and resources. */
-/* global button, byId, counted, dagre, fill, fillSelect, foldGraph, formatNumber, html, lastName, manner, note, parentPath,
+/* global button, byId, counted, dagre, fill, fillSelect, foldGraph, formatNumber, html, keepState, lastName, manner, note, parentPath,
    pooled, svg */
 /* exported GraphView */
 
@@ -69,7 +69,7 @@ class GraphView {
     open(object) {
         byId("graph-object").value = object;
         this.draw();
-        byId("graph-trail").lastElementChild.focus({preventScroll: true});
+        byId("graph-trail").lastElementChild.focus();
     }
 
     /** @returns {void} */
@@ -82,6 +82,7 @@ class GraphView {
             button(lastName(path) || "Whole model", () => this.open(path), {class: "link", "aria-current": path === focus && "location"})]));
         fill(byId("graph-canvas"), nodes.length ? this.picture(nodes, edges) : note("Nothing here changes."));
         fill(byId("graph-details"));
+        keepState();
         const {processes, counts} = this.run;
         fill(byId("graph-note"), (nodes.length < all.nodes.length || edges.length < all.edges.length) &&
             `This view has room for ${nodes.length} of ${counted(all.nodes.length, "node")} and ${edges.length} of ` +
@@ -138,5 +139,6 @@ class GraphView {
             [...new Set([resource, ...processes].map(thing => thing && thing.about))].map(about => about && html("p", {}, about)),
             processes.map(process => [line("Runs as", manner(process)), line("From", process.origin),
                 line("Reads", paths(process.inputs)), line("Writes", paths(process.outputs))]));
+        byId("graph-details").scrollIntoView({block: "nearest"});
     }
 }

@@ -1,5 +1,5 @@
 /* Starts the page, and keeps all its parts on one run. */
-/* global AnalysesView, ChartsView, GraphView, MapView, REPORT, RUNS, STUDY, byId, fillSelect, replicateText, showAnswer,
+/* global AnalysesView, ChartsView, GraphView, MapView, REPORT, RUNS, STUDY, byId, fillSelect, namedCharts, replicateText, restoreState, showAnswer,
    showAnswers, showBudgets, showRepeat, showRules */
 
 const analysesView = new AnalysesView();
@@ -53,4 +53,8 @@ byId("run").addEventListener("change", event => showRun(RUNS[event.target.select
 window.addEventListener("resize", () => [analysesView, chartsView].forEach(view => view.resize()));
 window.addEventListener("beforeprint", () => setPrinting(true));
 window.addEventListener("afterprint", () => setPrinting(false));
-showRun(RUNS[0]);
+if (namedCharts(RUNS[0]).length) {
+    byId("answer").after(byId("charts"));
+    document.querySelector("a[href='#answer']").after(document.querySelector("a[href='#charts']"));
+}
+restoreState({charts: chartsView, showRun});

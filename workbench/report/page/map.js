@@ -1,6 +1,6 @@
 /* The map, its slider, and the resources of the object that is picked. */
 /* global PlaceMap, REPORT, RUNS, ShapeOverlay, button, byId, counted, fill, fillSelect, formatNumber, formatTime, formatValue, html,
-   isJudged, layerLegend, layerScale, listLayers, measureOf, nameAt, note, pooled, resourcesByPlace, showMore, valueElement, wordsOf */
+   isJudged, keepState, layerLegend, layerScale, listLayers, measureOf, nameAt, note, pooled, resourcesByPlace, showMore, valueElement, wordsOf */
 /* exported MapView */
 
 class MapView {
@@ -9,7 +9,7 @@ class MapView {
         this.chart = chart;
         this.places = new PlaceMap({picked: path => {
             byId("map-object").value = path;
-            byId("map-object").dispatchEvent(new Event("change", {bubbles: true}));
+            this.paint();
             byId("map-details").parentElement.scrollTop = 0;
             byId("map-object").scrollIntoView({block: "nearest"});
         }});
@@ -84,6 +84,7 @@ class MapView {
             legend: [layer && layerLegend(layer, scale, when, run.counts.unchosen > 0), this.overlay.legend()]});
         this.overlay.draw(this.places.map, time);
         this.describe(measure, time, when);
+        keepState();
     }
 
     /** @param {string} measure @param {number} time @param {string} when */

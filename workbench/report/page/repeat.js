@@ -1,6 +1,6 @@
 /* What it takes to repeat a run. */
 /* global REPORT, RUNS, STUDY, byId, fill, formatNumber, formatTime, html, leftOut, note, pooled, showMore, table */
-/* exported showRepeat */
+/* exported showRepeat, shellWord */
 
 /** @type {(word: string) => string} */
 const shellWord = word => /^[\p{L}\d_.,:=/+-]+$/u.test(word) ? word : `'${word.replace(/'/g, "'\\''")}'`;

@@ -1,5 +1,5 @@
-/* The searchable tree that picks what to chart. A fan's key is `fan PATH`, and any other chart's is its path. */
-/* global byId, counted, fill, formatUnit, groupBy, html, isWithin, lastName, note, pooled, showMore */
+/* The searchable tree that picks what to chart. A chart's key is `chart NAME`, `fan PATH`, or else its resource's path. */
+/* global byId, counted, fill, formatUnit, groupBy, html, isWithin, lastName, namedCharts, note, pooled, showMore */
 /* exported showTree */
 
 const MOST_TREE_ITEMS = 200;
@@ -48,7 +48,10 @@ function showTree(view) {
     const matches = ({path, about = ""}) => words.every(word => `${path} ${about || ""}`.toLowerCase().includes(word));
     const resources = view.run.resources.filter((_, i) => view.run.series[i] !== null).map(pooled).filter(matches);
     const fans = (view.run.fans || []).filter(matches);
+    const named = namedCharts(view.run).filter(({name, about}) => matches({path: name, about}));
     fill(byId("tree"),
+        named.length > 0 && treeFold("The model's charts", true, () =>
+            named.map(({name, about}) => treeLeaf(view, `chart ${name}`, name, {unit: "", about}))),
         fans.length > 0 && treeFold("Across replicates", true, () =>
             fans.map(fan => treeLeaf(view, `fan ${fan.path}`, fan.path, fan))),
         !words.length ? treeBranch(view, "", resources) : [
