@@ -1,0 +1,180 @@
+"""Building models in the page, by mouse and by keyboard."""
+import json
+import unittest
+
+from serving import WorkbenchTest, wait_until
+
+RAIN = "Station 7, made up\r\ndate;wind;rain (in/d)\r\n" + "".join(f"{day:02}.01.2030;3;0,{day % 4}\r\n" for day in range(1, 32))
+
+BY_HAND = """\
+situ: 1
+time: {start: 2030-01-01, end: 2030-02-01}
+include: [situ:source, situ:pool, situ:reach]
+substances: {so4: {}}
+objects:
+  drain: {type: source, flows_to: lagoon, resources: {flow: 20 L/s, concentration: 900}}
+  lagoon:
+    type: tank
+    flows_to: river
+    resources: {capacity: 2e4, surface: 2 ha, rain_rate: {data: {file: rain.csv, column: rain (in/d)}}, evaporation_rate: 1, volume: 1e4}
+    objects: {outlets: {objects: {pump: {type: outlet, resources: {demand: 5 L/s}}}}}
+  river: {type: reach, resources: {travel_time: 1 d}}
+resources:
+  pumped: {unit: m3, initial: 0, rate: lagoon.outlets.pump.flow}
+"""
+
+WEIRS = """\
+\ufeffsitu: 1   # made up
+time: {start: 2030-01-01, end: 2030-01-03}
+types:
+  weir:
+    resources:
+      crest: {unit: m, value: 2, range: [0, 5], about: The height of its top.}
+objects:
+  upper: {type: weir}   # the older one
+  lower: {type: weir}
+resources:
+  drop: {unit: m, formula: upper.crest - lower.crest}
+""".replace("\n", "\r\n")
+
+
+class BuildTest(WorkbenchTest):
+    model = None
+
+    def answer(self, *texts, **boxes):
+        """Fills in the dialog from the box that has the focus, and waits until it has closed."""
+        page = self.page
+        page.until("document.activeElement.closest('dialog.dialog')")
+        for text in texts:
+            page.type(text)
+        for key, text in boxes.items():
+            self.fill(f"dialog [data-key='{key}']", text)
+        page.keys("Enter")
+        self.settle()
+
+    def settle(self):
+        self.page.until("!document.querySelector('dialog') && lastEdit.then(() => project.saved()).then(() => state.item?.path === state.selection)")
+
+    def fill(self, selector, text):
+        self.page.click(selector)
+        self.page.keys("Ctrl+A")
+        self.page.type(text)
+
+    def select(self, path):
+        self.page.click(f".diagram-node[data-path='{path}']")
+        self.page.until(f"byId('entry-form').dataset.path === {json.dumps(path)}")
+
+    def link(self, source, target):
+        self.page.hover(f".diagram-node[data-path='{source}']")
+        self.page.drag(f".diagram-node[data-path='{source}'] .handle", f".diagram-node[data-path='{target}']")
+
+    def has(self, file, text):
+        wait_until(lambda: text in self.read(file), f"{text!r} in {file}")
+        self.settle()
+
+    def numbers(self, model):
+        self.situ("run", model)
+        return self.situ("export", model.replace(".yaml", ".gpkg"))
+
+    def test_a_site_built_by_gestures_gives_the_numbers_of_its_text(self):
+        page = self.open()
+        page.click("[data-start=nothing]")
+        self.answer("Site", start="2030-01-01", end="2030-02-01")
+        page.click("[data-key='Add a substance']")
+        self.answer("so4")
+
+        page.drag("[data-part=source]", page.point("#diagram", across=0.2, down=0.3))
+        self.answer("drain", flow="20 L/s")
+        page.until("byId('entry-form').dataset.path === 'drain'")
+        self.fill("#entry-form [data-key=concentration]", "900\n")
+        self.has("model.yaml", "concentration: 900")
+        page.keys("Alt+A")
+        page.type("reach\n")
+        self.answer("river", travel_time="1")
+
+        page.drag("[data-part=tank]", page.point("#diagram", across=0.5, down=0.75))
+        page.click("dialog [data-key='rain_rate file']")
+        upload = self.folder.parent / "rain.csv"
+        upload.write_bytes(RAIN.encode())
+        page.until("byId('data-upload')")
+        chooser = page.call("Runtime.evaluate", expression="byId('data-upload')")["result"]["objectId"]
+        page.call("DOM.setFileInputFiles", files=[str(upload)], objectId=chooser)
+        summary = page.until("byId('data-summary')?.textContent").replace("\xa0", " ")
+        self.assertRegex(summary, "^31 values from 2030-01-01 to 2030-01-31, between 0 and 7.62 mm/d")
+        self.assertEqual(page.run("[...document.querySelector('.data-cells tbody tr').cells].map(cell => cell.textContent)"),
+                         ["3", "2030-01-01", "2.54", "01.01.2030", "3", "0,1"])
+        page.click("dialog.wide [type=submit]")
+        page.until("!document.querySelector('dialog.wide')")
+        self.answer(name="pond", capacity="2e4", surface="2 ha", evaporation_rate="1")
+        page.until("byId('entry-form').dataset.path === 'pond'")
+        self.fill("#entry-form [data-key=volume]", "1e4")
+        page.click("[data-key='Add an outlet']")
+        self.answer("pump", demand="5 L/s")
+
+        page.run("state.set({level: ''})")
+        self.link("drain", "pond")
+        self.has("model.yaml", "flows_to: pond")
+        self.select("pond")
+        page.keys("l")
+        page.type("river\n")
+        self.has("model.yaml", "flows_to: river")
+        page.click("[data-part=':stock']")
+        page.until("document.activeElement.closest('dialog')")
+        page.type("pumped")
+        self.fill("dialog [data-key=unit]", "m3")
+        self.fill("dialog [data-key=rate]", "pump.fl")
+        page.click(".completions .row", text="pump.flow")
+        page.until("document.activeElement.value === 'pond.outlets.pump.flow'")
+        self.answer()
+        self.select("pond")
+        page.keys("F2")
+        self.answer("lagoon")
+
+        self.assertEqual(page.run("[state.outline.condition, state.problems]"), ["sound", []])
+        self.write("by_hand.yaml", BY_HAND)
+        numbers = self.numbers("model.yaml")
+        self.assertEqual(numbers, self.numbers("by_hand.yaml"))
+        self.assertIn("2030-02-01T00:00:00,pumped,13392,m3", numbers)
+
+    def test_the_inspector_asks_for_whom_and_keeps_the_rest_of_the_file(self):
+        self.write("weirs.yaml", WEIRS)
+        page = self.open()
+        page.click("[data-start='weirs.yaml']")
+        self.select("upper")
+        self.assertEqual(page.run("document.querySelector('[data-field=crest]').innerText.split(/\\s+/).join(' ')"),
+                         "crest m The height of its top. From 0 to 5 m.")
+        self.fill("#entry-form [data-key=crest]", "3\n")
+        page.click("dialog button", text="For the type weir")
+        self.has("weirs.yaml", "value: 3")
+        self.fill("#entry-form [data-key=crest]", "7\n")
+        self.answer()
+        self.assertRegex(page.until("document.querySelector('[data-field=crest] .problem-line')?.textContent"), "range")
+        changed = WEIRS.replace("value: 2", "value: 3")
+        self.assertEqual(self.read("weirs.yaml"), changed.replace("upper: {type: weir}", "upper: {type: weir, resources: {crest: 7}}"))
+
+        self.select("lower")
+        page.keys("Delete")
+        self.assertEqual(page.until("document.querySelector('.readers')?.textContent"), "drop weirs.yaml:11")
+        self.answer()
+        self.assertNotIn("lower:", self.read("weirs.yaml"))
+        for _ in range(2):
+            page.keys("Ctrl+Z")
+        wait_until(lambda: self.read("weirs.yaml") == changed)
+
+    def test_an_example_is_copied_and_a_part_placed_on_its_map(self):
+        page = self.open()
+        page.click("[data-start=pond]")
+        self.answer("mine")
+        page.until("state.outline?.condition === 'sound'")
+        before = self.read("mine/model.yaml")
+        page.click("#tab-palette")
+        page.click("#tab-map")
+        page.drag("[data-part=':object']", "#map-canvas")
+        self.answer("well")
+        self.assertRegex(self.read("mine/model.yaml"), r"  well:\n    geometry: POINT \([-\d.e]+ [-\d.e]+\)\n")
+        page.click("#command-undo")
+        wait_until(lambda: self.read("mine/model.yaml") == before)
+
+
+if __name__ == "__main__":
+    unittest.main()
