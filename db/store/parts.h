@@ -44,6 +44,9 @@ int64_t model_write(Store *store, const StoredModel *model);
 void layer_add_objects(Store *store, const StoredModel *model);
 
 /* chunks.c */
+typedef enum { CHUNK_IRREGULAR, CHUNK_REGULAR, CHUNK_PACKED, CHUNK_LEVEL } ChunkKind;
+/* The most that each kind holds. */
+enum { IRREGULAR_ROWS = 32, REGULAR_ROWS = 64, PACKED_ROWS = 128, LEVEL_ROWS = 4096 };
 /* The end of a SELECT: each `chunk` of the run ?1, with its `head`. More conditions may follow. */
 #define FROM_CHUNKS                                                                                                    \
     " FROM situ_chunks AS head CROSS JOIN situ_chunks AS chunk ON chunk.fid BETWEEN head.fid AND head.fid + "          \

@@ -1,31 +1,31 @@
-/* Rows are held as they come, instant by instant. A commit sorts them by resource, and writes each one's as chunks. */
+/* Rows are held by resource as they come. A commit writes each one's as chunks. */
 #include <string.h>
 
 #include "db/store/parts.h"
 #include "db/store/shapes.h"
 
 enum {
-    LEAST_ROWS = 1 << 18,
+    LEAST_ROWS = 1 << 19,
     ROWS_PER_RESOURCE = 16, /* so that the chunks of a very wide model are not nearly empty */
+    PREFETCHED_ROWS = 4,
     MOST_NOTE_BYTES = 4 << 20,
     MOST_SHAPE_BYTES = 8 << 20,
 };
 
 typedef struct {
-    Time time;
-    size_t end; /* its rows come before this one */
-} Instant;
+    StoredSample *samples;
+    uint32_t count, room;
+} HeldRows;
 
 struct Recorder {
     Store *store;
     int64_t run;
     const Plan *plan;
     RunMonitor *monitor;
-    Row *rows;
-    Instant *instants;
-    StoredSample *sorted;
-    size_t row_count, row_room, instant_count, instant_room, sorted_room;
-    size_t full_rows;
+    HeldRows *held; /* by resource */
+    uint32_t resource_count;
+    size_t row_count, full_rows;
+    Time first_time; /* of those rows */
     char *(*spell)(void *context, double key);
     void *spell_context;
     GTree *shapes; /* the WKT of the rows' geometries, by key; NULL if the plan has none */
@@ -39,17 +39,21 @@ Recorder *recorder_new(Store *store, int64_t run, const Plan *plan) {
     for (uint32_t i = 0; i < plan->named_count; i++)
         recorded += plan->resources[i].recorded;
     Recorder *recorder = g_new(Recorder, 1);
-    *recorder = (Recorder){
-        .store = store, .run = run, .plan = plan, .full_rows = MAX(LEAST_ROWS, ROWS_PER_RESOURCE * recorded)};
+    *recorder = (Recorder){.store = store,
+                           .run = run,
+                           .plan = plan,
+                           .held = g_new0(HeldRows, plan->named_count),
+                           .resource_count = plan->named_count,
+                           .full_rows = MAX(LEAST_ROWS, ROWS_PER_RESOURCE * recorded)};
     return recorder;
 }
 
 void recorder_free(Recorder *recorder) {
     if (!recorder)
         return;
-    g_free(recorder->rows);
-    g_free(recorder->instants);
-    g_free(recorder->sorted);
+    for (uint32_t i = 0; i < recorder->resource_count; i++)
+        g_free(recorder->held[i].samples);
+    g_free(recorder->held);
     g_clear_pointer(&recorder->shapes, g_tree_unref);
     notes_free(recorder->notes);
     summary_free(recorder->summary);
@@ -57,8 +61,7 @@ void recorder_free(Recorder *recorder) {
 }
 
 bool recorder_is_full(const Recorder *recorder) {
-    return recorder->row_count + recorder->instant_count >= recorder->full_rows ||
-           recorder->shape_bytes >= MOST_SHAPE_BYTES ||
+    return recorder->row_count >= recorder->full_rows || recorder->shape_bytes >= MOST_SHAPE_BYTES ||
            (recorder->notes && notes_size(recorder->notes) >= MOST_NOTE_BYTES);
 }
 
@@ -98,23 +101,25 @@ static gboolean write_shape(void *key, void *wkt, void *context) {
     return false;
 }
 
-static void *make_room(void *items, size_t item_size, size_t *room, size_t needed) {
-    if (needed <= *room)
-        return items;
-    *room = 2 * needed;
-    return g_realloc_n(items, *room, item_size);
+static inline void hold_row(HeldRows *held, StoredSample sample) {
+    if (G_UNLIKELY(held->count == held->room)) {
+        held->room += held->room / 2 + 1;
+        held->samples = g_renew(StoredSample, held->samples, held->room);
+    }
+    /* The processor does not foresee the writes to hundreds of arrays. */
+    __builtin_prefetch(held->samples + MIN(held->count + PREFETCHED_ROWS, held->room), 1);
+    held->samples[held->count++] = sample;
 }
 
 void recorder_settled(void *context, Time now, const Row *rows, size_t count) {
     Recorder *recorder = context;
-    if (count) {
-        recorder->rows = make_room(recorder->rows, sizeof *rows, &recorder->row_room, recorder->row_count + count);
-        memcpy(recorder->rows + recorder->row_count, rows, count * sizeof *rows);
-        recorder->row_count += count;
-        recorder->instants =
-            make_room(recorder->instants, sizeof(Instant), &recorder->instant_room, recorder->instant_count + 1);
-        recorder->instants[recorder->instant_count++] = (Instant){now, recorder->row_count};
-    }
+    if (!recorder->row_count)
+        recorder->first_time = now;
+    recorder->row_count += count;
+    HeldRows *held = recorder->held;
+    for (size_t i = 0; i < count; i++)
+        if (rows[i].resource < recorder->resource_count)
+            hold_row(&held[rows[i].resource], (StoredSample){now, rows[i].value});
     if (recorder->shapes)
         hold_shapes(recorder, rows, count);
     if (recorder->notes)
@@ -130,39 +135,30 @@ void recorder_note(void *context, uint32_t process, NoteKind kind, const char *t
     notes_add(recorder->notes, process, kind, text);
 }
 
-/* A counting sort into `sorted`. Gives the end of each resource's rows, to g_free(). */
-static size_t *sort_rows(Recorder *recorder) {
-    const Row *rows = recorder->rows;
-    uint32_t resource_count = recorder->plan->resource_count;
-    size_t *next = g_new0(size_t, resource_count + 1);
-    for (size_t i = 0; i < recorder->row_count; i++)
-        next[rows[i].resource + 1]++;
-    for (uint32_t i = 0; i < resource_count; i++)
-        next[i + 1] += next[i];
-    recorder->sorted = make_room(recorder->sorted, sizeof(StoredSample), &recorder->sorted_room, recorder->row_count);
-    for (size_t i = 0, row = 0; i < recorder->instant_count; i++)
-        for (Instant instant = recorder->instants[i]; row < instant.end; row++)
-            recorder->sorted[next[rows[row].resource]++] = (StoredSample){instant.time, rows[row].value};
-    return next;
+static void write_held(Recorder *recorder, uint32_t resource) {
+    HeldRows *held = &recorder->held[resource];
+    chunks_write(recorder->store, recorder->run, resource, held->samples, held->count);
+    if (recorder->summary && held->count)
+        summary_add(recorder->summary, resource, held->samples, held->count);
+    if (held->count < held->room / 2) { /* so that memory does not add up over resources that are busy in turn */
+        g_clear_pointer(&held->samples, g_free);
+        held->room = 0;
+    }
+    held->count = 0;
 }
 
 static void write_rows(Recorder *recorder) {
     Store *store = recorder->store;
     if (store_integer(store, "SELECT reached > ? FROM situ_runs WHERE run = ?",
-                      BIND(INTEGER(recorder->instants[0].time), INTEGER(recorder->run))))
+                      BIND(INTEGER(recorder->first_time), INTEGER(recorder->run))))
         store_fail(store, "already has these instants of run %" G_GINT64_FORMAT, recorder->run);
-    g_autofree size_t *ends = sort_rows(recorder);
-    size_t first = 0;
-    for (uint32_t i = 0; i < recorder->plan->named_count; first = ends[i++]) {
-        chunks_write(store, recorder->run, i, recorder->sorted + first, ends[i] - first);
-        if (recorder->summary && ends[i] > first)
-            summary_add(recorder->summary, i, recorder->sorted + first, ends[i] - first);
-    }
+    for (uint32_t i = 0; i < recorder->resource_count; i++)
+        write_held(recorder, i);
     if (recorder->shapes) {
         g_tree_foreach(recorder->shapes, write_shape, recorder);
         g_tree_remove_all(recorder->shapes);
     }
-    recorder->row_count = recorder->instant_count = recorder->shape_bytes = 0;
+    recorder->row_count = recorder->shape_bytes = 0;
 }
 
 /* A new run's summary is kept as its rows come. Rows from before this recorder are read only when it is due. */

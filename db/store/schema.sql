@@ -69,9 +69,12 @@ CREATE TABLE situ_journal (run INTEGER, time INTEGER, until INTEGER, bytes BLOB,
 CREATE TABLE situ_log (
     run INTEGER, id INTEGER, time INTEGER, kind TEXT, process TEXT, text TEXT, PRIMARY KEY (run, id)) WITHOUT ROWID;
 
--- `count` successive rows of one resource, from `time` on. With a `step` there are up to 64, that far apart. Without,
--- there are up to 32, and v32... say how long after `time` each comes. A chunk with a `step` and no v1 has up to
--- 4096 rows, which all equal v0. No chunk spans a snapshot.
+-- `count` successive rows of one resource, from `time` on. No chunk spans a snapshot. There are four kinds:
+--   irregular: with no `step`. Up to 32 values, and v32... say how long after `time` each comes.
+--   regular: up to 64 values, a `step` apart, as in the next two.
+--   packed: up to 128 values, with a blob in v2. That has as many bytes for each value, and in hex they read as a decimal
+--     number of v1s above v0. v1 is a power of two, so nothing is rounded.
+--   level: with no v1. Up to 4096 values, which all equal v0.
 -- Only heads are indexed, since each commit rewrites a page of the index for each resource that has filled one. A head's
 -- `followers` are the chunks with the next fids, which were written with it and go on with its rows.
 CREATE TABLE situ_chunks (
@@ -104,7 +107,9 @@ SELECT runs.run, runs.model, resources.id, resources.path, resources.kind,
         WHEN 3 THEN CASE i % 8 WHEN 0 THEN v56 WHEN 1 THEN v57 WHEN 2 THEN v58 WHEN 3 THEN v59
             WHEN 4 THEN v60 WHEN 5 THEN v61 WHEN 6 THEN v62 ELSE v63 END
         END AS INTEGER) END AS micros,
-    coalesce(CASE i / 8
+    CASE WHEN v1 IS NULL THEN v0 WHEN typeof(v2) = 'blob' THEN v1 * (CAST(v0 / v1 AS INTEGER) + CAST(hex(
+        substr(v2, (64 * block + i) * length(v2) / chunks.count + 1, length(v2) / chunks.count)) AS INTEGER))
+    ELSE CASE i / 8
         WHEN 0 THEN CASE i % 8 WHEN 0 THEN v0 WHEN 1 THEN v1 WHEN 2 THEN v2 WHEN 3 THEN v3
             WHEN 4 THEN v4 WHEN 5 THEN v5 WHEN 6 THEN v6 ELSE v7 END
         WHEN 1 THEN CASE i % 8 WHEN 0 THEN v8 WHEN 1 THEN v9 WHEN 2 THEN v10 WHEN 3 THEN v11
@@ -121,7 +126,7 @@ SELECT runs.run, runs.model, resources.id, resources.path, resources.kind,
             WHEN 4 THEN v52 WHEN 5 THEN v53 WHEN 6 THEN v54 ELSE v55 END
         WHEN 7 THEN CASE i % 8 WHEN 0 THEN v56 WHEN 1 THEN v57 WHEN 2 THEN v58 WHEN 3 THEN v59
             WHEN 4 THEN v60 WHEN 5 THEN v61 WHEN 6 THEN v62 ELSE v63 END
-        END, v0) AS number
+        END END AS number
 FROM situ_runs AS runs
 CROSS JOIN situ_resources AS resources INDEXED BY situ_resources_path
     ON resources.model = runs.model AND resources.recorded

@@ -38,8 +38,15 @@ static double random_value(GRand *random, uint32_t resource) {
     return resource == FIXTURE_LEVEL ? random_number(random) : g_rand_boolean(random);
 }
 
+/* Within a few powers of two of `size`, with `bits` significant bits; or 0. */
+static double random_like(GRand *random, double size, int bits) {
+    double fraction = ldexp(floor(ldexp(g_rand_double_range(random, -1, 1), bits)), -bits);
+    return g_rand_int_range(random, 0, 20) ? ldexp(fraction, ilogb(size ? size : 1) - g_rand_int_range(random, 0, 4))
+                                           : 0;
+}
+
 /* Stretches of one step, of any size from a microsecond to centuries, with rows missing now and then. In some the
- * values stand still, and one of those is longer than any chunk. */
+ * values stand still, and one of those is longer than any chunk. In others they are of like size. */
 static void record_at_random(StoreFixture *f, GRand *random, GArray **written) {
     Recorder *recorder = recorder_new(f->store, store_fixture_add_run(f, f->store), &f->plan);
     Time now = f->plan.start;
@@ -47,6 +54,7 @@ static void record_at_random(StoreFixture *f, GRand *random, GArray **written) {
         Time step = (Time)pow(10, g_rand_double_range(random, 0, 10)) * (g_rand_boolean(random) ? 1 : 1000);
         bool is_level = stretch == 20 || g_rand_int_range(random, 0, 3) == 0;
         double level = random_number(random);
+        int bits = g_rand_int_range(random, -20, 58);
         for (int left = stretch == 20 ? 5000 : g_rand_int_range(random, 1, 200); left; left--, now += step) {
             Row rows[FIXTURE_RESOURCES];
             size_t count = 0;
@@ -56,6 +64,8 @@ static void record_at_random(StoreFixture *f, GRand *random, GArray **written) {
                     continue;
                 StoredSample sample = {now,
                                        is_level && resource == FIXTURE_LEVEL ? level : random_value(random, resource)};
+                if (!is_level && bits > 0 && resource == FIXTURE_LEVEL)
+                    sample.value = random_like(random, level, bits);
                 rows[count++] = (Row){resource, sample.value};
                 g_array_append_val(written[resource], sample);
             }
@@ -121,7 +131,7 @@ static void check_view(const StoreFixture *f, int64_t run, const Resource *resou
 
 static void random_rows_come_back(void **state) {
     StoreFixture *f = *state;
-    for (guint32 seed = 1; seed <= 6; seed++) {
+    for (guint32 seed = 1; seed <= 8; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         GArray *written[FIXTURE_RESOURCES];
         for (int i = 0; i < FIXTURE_RESOURCES; i++)
@@ -139,12 +149,38 @@ static void random_rows_come_back(void **state) {
             g_array_free(written[i], true);
         }
         assert_string_equal(store_fixture_ask(f, f->path, "SELECT max(count) FROM situ_chunks"), "4096;");
+        assert_string_equal(
+            store_fixture_ask(f, f->path, "SELECT count(*) > 5 FROM situ_chunks WHERE typeof(v2) = 'blob'"), "1;");
         /* The summary that was kept as the rows came is the one that they give when read back. */
         const char *sql = "SELECT resource, count, first_time, quote(mean), min, max, last, last_text FROM summary";
         const char *kept = store_fixture_ask(f, f->path, sql);
         assert_true(store_set_state(f->store, seed, STATE_FINISHED, NULL));
         assert_string_equal(store_fixture_ask(f, f->path, sql), kept);
     }
+}
+
+static void the_widest_numbers_come_back_from_digits(void **state) {
+    StoreFixture *f = *state;
+    const double edges[][2] = {
+        {0x1.fffffffffffffp61, 1}, {0x1p62, 1}, {0x1p1023, 0x1p962}, {0x1p-1000, 0x1p-1022}, {0x1p-1000, 0x1p-1023}};
+    for (size_t edge = 0; edge < G_N_ELEMENTS(edges); edge++) {
+        int64_t run = store_fixture_add_run(f, f->store);
+        Recorder *recorder = recorder_new(f->store, run, &f->plan);
+        g_autoptr(GArray) written = g_array_new(false, false, sizeof(StoredSample));
+        for (int i = 0; i < 100; i++) {
+            StoredSample sample = {i, edges[edge][i % 2] * (i % 3 ? 1 : -1)};
+            recorder_settled(recorder, i, &(Row){FIXTURE_LEVEL, sample.value}, 1);
+            g_array_append_val(written, sample);
+        }
+        assert_true(recorder_commit(recorder, &(Checkpoint){.reached = 100, .state = STATE_FINISHED}));
+        recorder_free(recorder);
+        Results results;
+        assert_true(results_open(f->store, run, f->arena, &results));
+        check_cursor(&results, FIXTURE_LEVEL, written, 0, 1);
+        check_view(f, run, &f->resources[FIXTURE_LEVEL], written);
+    }
+    assert_string_equal(store_fixture_ask(f, f->path, "SELECT run FROM situ_chunks WHERE typeof(v2) = 'blob'"),
+                        "1;3;4;");
 }
 
 static void a_reader_sees_the_instants_that_were_there_when_it_began(void **state) {
@@ -224,6 +260,7 @@ static void csv_spells_numbers_and_times_as_the_kernel_does(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(random_rows_come_back),
+        TEST(the_widest_numbers_come_back_from_digits),
         TEST(a_reader_sees_the_instants_that_were_there_when_it_began),
         TEST(the_summary_heeds_an_answer_that_came_late),
         TEST(a_full_recorder_asks_for_attention),
