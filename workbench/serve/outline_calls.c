@@ -56,17 +56,15 @@ static json_t *load_outline(PageCall *call, json_t *arguments) {
     return json_pack("{so so}", "outline", summary, "problems", problems);
 }
 
-static void add_objects(GArray *ids, TreeObjects objects) {
-    for (uint32_t i = 0; i < objects.count; i++)
-        g_array_append_val(ids, objects.items[i]->index);
-}
-
+/* What only its type brings comes last. */
 static GArray *list_members(const Catalogue *catalogue, const TreeObject *object) {
     GArray *ids = ids_new();
-    add_objects(ids, object->children);
+    g_autoptr(GArray) inherited = ids_new();
+    for (uint32_t i = 0; i < object->children.count; i++)
+        g_array_append_val(ids, object->children.items[i]->index);
     for (uint32_t id = catalogue->first_members[object->index]; id < catalogue->first_members[object->index + 1]; id++)
-        g_array_append_val(ids, id);
-    return ids;
+        g_array_append_val(catalogue_is_inherited(catalogue, &catalogue->entries[id]) ? inherited : ids, id);
+    return g_array_append_vals(ids, inherited->data, inherited->len);
 }
 
 static bool belongs_to(const Catalogue *catalogue, uint32_t id, const CatalogueEntry *whole) {

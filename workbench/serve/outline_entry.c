@@ -135,32 +135,51 @@ json_t *outline_entries_json(const Catalogue *catalogue, const GArray *ids, uint
     return json_pack("{so si}", "entries", entries, "count", (int)ids->len);
 }
 
-enum { WORST_RANK = 6 };
+/* The best first. Any resource that runs record goes before all that they do not. */
+enum {
+    RANK_OF_ROLE,
+    RANK_STOCK,
+    RANK_OWN_FORMULA,
+    RANK_OWN,
+    RANK_SECOND_OF_ROLE,
+    RANK_OF_TYPE,
+    RANK_OTHER,
+    RANK_COUNT
+};
+enum { UNRANKED = 2 * RANK_COUNT };
 
-/* Lower is better. What the author wrote goes before what a type brings. */
-static int rank_of(const Catalogue *catalogue, const CatalogueEntry *entry) {
-    const Variable *variable = catalogue_variable(entry);
-    if (!variable || !variable->quantity || variable->spec->alias || variable_is_constant(variable) ||
-        variable->quantity->type.kind == VALUE_GEOMETRY || entry->member->name[0] == '_')
-        return WORST_RANK + 1;
+static int rank_by_meaning(const Catalogue *catalogue, const CatalogueEntry *entry, const Variable *variable) {
     const char *const *main = WATER[entry->object->water].main;
     if (g_strv_contains(main, entry->member->name))
-        return strcmp(main[0], entry->member->name) == 0 ? 0 : 3;
-    if (variable->spec->rate && !entry->member->element && !entry->object->water)
-        return 1;
-    if (!variable->produced && !variable->spec->data && !variable->spec->shared && !variable->spec->rate)
-        return WORST_RANK + 1;
+        return strcmp(main[0], entry->member->name) == 0 ? RANK_OF_ROLE : RANK_SECOND_OF_ROLE;
     if (entry->member->element || variable->quantity->type.kind != VALUE_NUMBER)
-        return WORST_RANK;
-    return catalogue_is_inherited(catalogue, entry) ? 4 + !resource_at(catalogue->model, variable->id)->recorded : 2;
+        return RANK_OTHER;
+    if (variable->spec->rate && !entry->object->water)
+        return RANK_STOCK;
+    if (catalogue_is_inherited(catalogue, entry))
+        return RANK_OF_TYPE;
+    return variable->spec->executor ? RANK_OWN_FORMULA : RANK_OWN;
+}
+
+static int rank_of(const Catalogue *catalogue, const CatalogueEntry *entry) {
+    const Variable *variable = catalogue_variable(entry);
+    if (!variable || !variable->quantity || variable->id == NO_ID || variable_is_constant(variable) ||
+        variable->quantity->type.kind == VALUE_GEOMETRY || entry->member->name[0] == '_' ||
+        !(variable->produced || variable->spec->data || variable->spec->shared || variable->spec->rate))
+        return UNRANKED;
+    return rank_by_meaning(catalogue, entry, variable) +
+           (resource_at(catalogue->model, variable->id)->recorded ? 0 : RANK_COUNT);
 }
 
 GArray *outline_entry_main(const Catalogue *catalogue, const TreeObject *object, uint32_t most) {
     GArray *ids = g_array_new(false, false, sizeof(uint32_t));
     uint32_t first = catalogue->first_members[object->index];
-    for (int rank = 0; rank <= WORST_RANK; rank++)
-        for (uint32_t id = first; id < first + object->resources.count && ids->len < most; id++)
-            if (rank_of(catalogue, &catalogue->entries[id]) == rank)
-                g_array_append_val(ids, id);
+    g_autofree int *ranks = g_new(int, object->resources.count + 1);
+    for (uint32_t i = 0; i < object->resources.count; i++)
+        ranks[i] = rank_of(catalogue, &catalogue->entries[first + i]);
+    for (int rank = 0; rank < UNRANKED && ids->len < most; rank++)
+        for (uint32_t i = 0; i < object->resources.count && ids->len < most; i++)
+            if (ranks[i] == rank)
+                g_array_append_vals(ids, &(uint32_t){first + i}, 1);
     return ids;
 }

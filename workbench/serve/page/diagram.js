@@ -1,7 +1,7 @@
 /* The diagram: the inside of the object at `state.level`. diagram_input.js answers the pointer and the keys. */
-/* global DiagramInput, Viewport, arrowMarkers, askOutline, boxAround, button, edgeCourse, edgeShape, emptyState, fill, formatNumber,
+/* global DiagramInput, Viewport, arrowMarkers, askOutline, boxAround, button, edgeCourse, edgeShape, emptyState, fill, fillNode, formatNumber,
    gestures, hidesSelection, html, icon, iconButton, innerWorkings, isLayoutFile, isSelectedNode, isWithin, latestOnly, layOutLevel,
-   layoutEdits, levelGraph, nodeDetail, nodeShape, parentPath, project, readPositions, runValueText, shell, showMenu, showNotice, state, svg,
+   layoutEdits, levelGraph, nodeShape, parentPath, project, readPositions, runValueText, shell, showMenu, showNotice, state, svg,
    valuesAt, whenPageStarts */
 /* exported diagram */
 
@@ -220,12 +220,7 @@ class Diagram {
 
     /** @param {Map<string, RunValue>} values */
     fillDetails(values) {
-        for (const [node, shape] of this.nodes) {
-            const entry = this.shownResource(node), value = entry ? runValueText(values.get(entry.path)) : "", text = shape.querySelector(".detail");
-            text?.classList.toggle("value", Boolean(value));
-            if (text)
-                fill(text, value || nodeDetail(node), value && svg("title", {}, `${entry.path} at the cursor`));
-        }
+        this.nodes.forEach((shape, node) => fillNode(node, shape, runValueText(values.get(this.shownResource(node)?.path))));
         this.canvas.classList.toggle("stale-values", state.stale);
     }
 

@@ -145,10 +145,11 @@ function placeByNeighbour(node, placed, edges) {
 /** Those that mostly give stand at the left, and those that take at the right, each as high as its neighbours.
  * @type {(outside: DiagramNode[], box: Extent, edges: DiagramEdge[]) => void} */
 function placeOutside(outside, box, edges) {
+    const gap = edges.some(({kind, from, to}) => kind === "flow" && (from.outside || to.outside)) ? FLOW_GAP + NODE_GAP : RANK_GAP;
     for (const node of outside) {
         const own = edges.filter(({from, to}) => from === node || to === node);
         const gives = own.reduce((sum, {kind, from}) => sum + (from === node ? 1 : -1) * (kind === "flow" ? 1000 : 1), 0) > 0;
-        node.x = gives ? box.left - RANK_GAP - node.width / 2 : box.right + RANK_GAP + node.width / 2;
+        node.x = gives ? box.left - gap - node.width / 2 : box.right + gap + node.width / 2;
         node.y = own.reduce((sum, {from, to}) => sum + (from === node ? to : from).y, 0) / own.length;
     }
     outside.sort((a, b) => a.y - b.y).forEach((node, i) => findRoom(node, outside.slice(0, i)));

@@ -1,6 +1,6 @@
 /* Draws the diagram's nodes and edges. */
-/* global ICONS, counted, entryDetail, entryIcon, entryKindText, executorText, lastName, svg */
-/* exported sizeNode, nodeShape, edgeShape, edgeCourse, arrowMarkers, nodeDetail */
+/* global ICONS, counted, entryDetail, entryIcon, entryKindText, executorText, fill, lastName, svg */
+/* exported sizeNode, nodeShape, edgeShape, edgeCourse, arrowMarkers, fillNode */
 
 const MOST_LABEL_CHARACTERS = 26, BADGE_STEP = 15;
 
@@ -23,8 +23,8 @@ function sizeNode(node) {
     labelRuler ||= Object.assign(document.createElement("canvas").getContext("2d"), {font: `600 13px ${getComputedStyle(document.body).fontFamily}`});
     const isCard = node.kind === "object" && !node.outside;
     const widthOf = text => labelRuler.measureText(shortened(text)).width, isBrief = node.source === "constant" || node.kind === "process";
-    const text = Math.max(widthOf(node.label), node.outside ? 0 : Math.max(widthOf(nodeDetail(node)) * 0.82, isBrief ? 40 : 88));
-    return {width: Math.ceil(text / 4) * 4 + (isCard ? 44 : 36), height: isCard ? 44 : node.outside ? 26 : 36};
+    const text = Math.max(widthOf(node.label), node.outside ? 0 : Math.max(widthOf(nodeDetail(node)) * 0.82, isBrief ? 40 : 92, widthOf(node.headline?.name ?? "") * 0.76));
+    return {width: Math.ceil(text / 4) * 4 + (isCard ? 44 : 36), height: isCard ? 52 : node.outside ? 26 : 36};
 }
 
 /** @type {(name: string, x: number, y: number, size: number, title?: string) => SVGElement} */
@@ -49,12 +49,24 @@ function nodeShape(node, id) {
         isCard && node.children > 0 && svg("rect", {class: "under", x: 3, y: 3, width, height, rx: radius}),
         svg("rect", {class: "body", width, height, rx: radius}),
         glyph(entryIcon(node), 9, (height - (isCard ? 20 : 14)) / 2, isCard ? 20 : 14),
-        svg("text", {class: "name", x: left, y: outside ? 17 : height / 2 - 3}, shortened(label)),
-        !outside && svg("text", {class: "detail", x: left, y: height / 2 + (isCard ? 13 : 11)}),
+        svg("g", {class: "words", transform: `translate(${left} ${height / 2})`}, svg("text", {class: "name", y: outside ? 4 : -3}, shortened(label)),
+            !outside && svg("text", {class: "detail", y: isCard ? 12 : 11}), isCard && svg("text", {class: "value", y: 26})),
         isCard && nodeBadges(node),
         (kind === "object" || kind === "resource") && svg("g", {class: "handle", transform: `translate(${width} ${height / 2})`},
             svg("title", {}, kind === "object" ? "Drag to where it flows" : "Drag to what is to read it"),
             svg("circle", {r: 11, class: "reach"}), svg("circle", {r: 6.5}), svg("path", {d: "M-3 0h6M.5-2.5L3 0 .5 2.5"})));
+}
+
+/** A resource's value takes the place of its unit. An object shows its headline's, under that resource's name.
+ * @type {(node: DiagramNode, shape: SVGElement, value: string) => void} */
+function fillNode(node, shape, value) {
+    const detail = shape.querySelector(".detail"), hasOwnLine = Boolean(node.headline && value);
+    if (!detail)
+        return;
+    fill(detail, hasOwnLine ? shortened(node.headline.name) : value || nodeDetail(node)).classList.toggle("value", Boolean(value) && !hasOwnLine);
+    shape.classList.toggle("has-value", hasOwnLine);
+    if (node.kind === "object")
+        fill(detail.nextElementSibling, value);
 }
 
 /** Where an edge leaves `node` for `other`, and in which direction. `shift` parts two edges that join the same nodes.

@@ -12,7 +12,7 @@ function selectionHeading(item) {
         html("div", {class: "selection-title"}, html("span", {class: `selection-icon${item.water ? " is-water" : ""}`}, icon(entryIcon(item))),
             html("div", {}, html("h3", {id: "selection-name"}, path ? name : state.outline.name || state.outline.model),
                 html("small", {}, path ? entryKindText(item) : `${counted(counts.objects, "object")}, ${counted(counts.resources, "resource")}`,
-                    parent && [" in ", button(parent, () => state.select(parent, "object"), {class: "link"})])), more),
+                    parent && [" · in ", button(parent, () => state.select(parent, "object"), {class: "link"})])), more),
         about && html("p", {class: "selection-about"}, about),
         html("div", {class: "selection-place"},
             file && button([icon("text"), `${file}:${line}`], () => showText(file, line, 1), {class: "link", id: "selection-line", title: "Show it in the text (T)"}),

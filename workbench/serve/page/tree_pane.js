@@ -1,10 +1,20 @@
 /* The tree of the model, and the search that takes its place while there is a text to find. */
-/* global PART_TYPE, counted, describeItem, entryDetail, entryIcon, fill, findEntries, formatNumber, gestures, html, icon, latestOnly, note,
-   openEntry, parentPath, selectEntry, shell, showEntryMenu, state, whenPageStarts */
+/* global PART_TYPE, counted, describeItem, entryDetail, entryIcon, fill, findEntries, formatNumber, gestures, groupBy, html, icon,
+   latestOnly, nodeKey, note, openEntry, parentPath, selectEntry, shell, showEntryMenu, state, whenPageStarts */
 
-/** @typedef {{entry?: Entry, turn?: () => void, label: string, depth: number}} TreeRow One with `turn` leads to another page. */
+/**
+ * @typedef {object} TreeRow
+ * @property {string} label
+ * @property {number} depth
+ * @property {Entry} [entry] of an array, its first element
+ * @property {string} [opens] its key among the opened rows, if it holds any: an object's path, or an array's with `[ ]`
+ * @property {() => void} [turn] leads to another page
+ */
 
-const TREE_PAGE = 100;
+const TREE_PAGE = 200;
+
+/** @type {(path: string) => string} */
+const arrayOf = path => path.replace(/\[.*/, "[ ]");
 
 class TreePane {
     constructor() {
@@ -36,14 +46,14 @@ class TreePane {
         const turning = (label, to) => ({label, depth, turn: () => this.turn(path, {first: to})});
         /** @type {TreeRow[]} */
         const rows = first ? [turning(`${formatNumber(first)} before…`, Math.max(0, first - TREE_PAGE))] : [];
-        for (const entry of entries)
-            rows.push({entry, label: entry.name, depth}, ...this.isOpen(entry) ? await this.rowsOf(entry.path, depth + 1) : []);
+        for (const elements of groupBy(entries, nodeKey).values()) {
+            const [entry] = elements, isArray = entry.name.endsWith("]"), opens = (isArray || entry.size > 0) && arrayOf(entry.path);
+            rows.push({entry, label: arrayOf(entry.name), depth, opens});
+            if (this.opened.has(opens))
+                rows.push(...isArray ? elements.map(each => ({entry: each, label: each.name.replace(/.*\[|]/g, ""), depth: depth + 1})) :
+                    await this.rowsOf(entry.path, depth + 1));
+        }
         return later > 0 ? [...rows, turning(`${formatNumber(later)} more…`, first + TREE_PAGE)] : rows;
-    }
-
-    /** @param {Entry} entry @returns {boolean} */
-    isOpen({kind, path}) {
-        return kind === "object" && this.opened.has(path);
     }
 
     /** @param {string} path @param {{first?: number, around?: string}} page */
@@ -66,11 +76,11 @@ class TreePane {
     }
 
     /** @param {TreeRow} row @param {number} index @returns {HTMLElement} */
-    rowElement({entry, turn, label, depth}, index) {
-        const holds = entry?.size > 0 && !this.isSearching, takes = entry?.kind === "object";
+    rowElement({entry, turn, label, depth, opens}, index) {
+        const isOpen = this.opened.has(opens), takes = entry?.kind === "object";
         return html("div", {
             id: `tree-row-${index}`, class: `row${entry?.inherited ? " inherited" : ""}${turn ? " turning" : ""}`, role: "treeitem",
-            "data-path": entry?.path, "aria-level": depth + 1, "aria-expanded": holds && String(this.isOpen(entry)),
+            "data-path": entry?.path, "aria-level": depth + 1, "aria-expanded": opens && String(isOpen),
             title: entry && [entry.path, entry.about].filter(Boolean).join("\n"), style: `padding-left: ${depth * 12 + 2}px`,
             click: () => turn ? turn() : this.moveTo(index), dblclick: () => entry && openEntry(entry),
             dragover: event => takes && event.dataTransfer.types.includes(PART_TYPE) && event.preventDefault(),
@@ -79,12 +89,12 @@ class TreePane {
                 gestures.emit("add", {part: event.dataTransfer.getData(PART_TYPE), parent: entry.path});
             },
         }, !this.isSearching && html("span", {class: "twisty", dblclick: event => event.stopPropagation(), click: event => {
-            if (holds) {
+            if (opens) {
                 event.stopPropagation();
-                this.setOpen(entry.path, !this.isOpen(entry));
+                this.setOpen(opens, !isOpen);
             }
-        }}, holds && icon("right")),
-        entry && icon(entryIcon(entry)), html("span", {class: "row-name"}, label), entry && html("small", {}, entryDetail(entry)));
+        }}, opens && icon("right")),
+        entry && icon(entryIcon(entry)), html("span", {class: "row-name"}, label), entry && html("small", {}, entryDetail(opens ? {...entry, value: null} : entry)));
     }
 
     /** @param {string} path @param {boolean} isOpen */
@@ -105,7 +115,8 @@ class TreePane {
     /** @returns {void} */
     markSelection() {
         const {selection, selectionKind} = state;
-        this.mark(this.rows.findIndex(({entry}) => entry?.path === selection && entry.kind === (selectionKind ?? entry.kind)));
+        const matches = this.rows.map(({entry}) => entry?.path === selection && entry.kind === (selectionKind ?? entry.kind));
+        this.mark(matches[this.current] ? this.current : matches.indexOf(true));
         if (this.current >= 0 && this.revealed !== selection) {
             this.revealed = selection;
             this.list.children[this.current].scrollIntoView({block: "nearest"});
@@ -115,6 +126,8 @@ class TreePane {
     /** Opens the objects that hold the selection, each at the page that has it. @returns {void} */
     reveal() {
         this.markSelection();
+        if (this.current < 0 && state.selection.endsWith("]"))
+            this.opened.add(arrayOf(state.selection));
         for (let path = state.selection; this.current < 0 && path; path = parentPath(path)) {
             const parent = parentPath(path);
             if (!this.members.get(parent)?.entries.some(entry => entry.path === path))
@@ -158,14 +171,14 @@ class TreePane {
 
     /** @param {KeyboardEvent} event */
     answerKey(event) {
-        const {current, rows} = this, {entry, turn, depth} = rows[current] || {};
+        const {current, rows} = this, {entry, turn, depth, opens} = rows[current] || {};
         const answer = {
             ArrowDown: () => this.moveTo(current + 1),
             ArrowUp: () => current > 0 ? this.moveTo(current - 1) : this.search.focus(),
             Home: () => this.moveTo(0),
             End: () => this.moveTo(rows.length),
-            ArrowRight: () => entry?.size > 0 && (this.isOpen(entry) ? this.moveTo(current + 1) : this.setOpen(entry.path, true)),
-            ArrowLeft: () => entry && this.isOpen(entry) ? this.setOpen(entry.path, false) :
+            ArrowRight: () => opens && (this.opened.has(opens) ? this.moveTo(current + 1) : this.setOpen(opens, true)),
+            ArrowLeft: () => this.opened.has(opens) ? this.setOpen(opens, false) :
                 depth > 0 && this.moveTo(rows.slice(0, current).map(row => row.depth).lastIndexOf(depth - 1)),
             Enter: () => turn ? turn() : entry && openEntry(entry),
         }[event.key];
