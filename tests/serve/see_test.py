@@ -141,6 +141,10 @@ class PageTest(WorkbenchTest):
         page.click(".crumbs button", text="Model")
         page.point(node("farm") + "[aria-selected=true]")
 
+    def test_no_two_commands_share_a_key(self):
+        keys = self.page.run("[...shell.commands.values()].filter(c => c.keys && !c.within).flatMap(c => c.keys.split(' '))")
+        self.assertEqual([key for key in keys if keys.count(key) > 1], [])
+
     def test_the_terms_of_a_rate(self):
         terms = self.page.run("[...rateTerms('-a + b - c * d + e * -f - max(g, h - i) - 1e-3 * j - k.l')]")
         self.assertEqual(terms, [["a", "loss"], ["b", "gain"], ["k.l", "loss"]])

@@ -197,7 +197,7 @@ whenPageStarts(() => {
         tree.draw();
     });
     state.on("selection selectionKind", () => tree.reveal());
-    shell.addCommand({id: "search", title: "Search the model", icon: "search", keys: "/ Ctrl+P", menu: "view", run: () => {
+    shell.addCommand({id: "search", title: "Search the model", icon: "search", keys: "/", menu: "view", run: () => {
         shell.show("tree");
         tree.search.focus();
         tree.search.select();
