@@ -2,6 +2,8 @@
 
 #include <glib.h>
 
+#include "base/confinement.h"
+
 /* SpatiaLite's predicates give -1 for NULL, which WHERE takes as true. They are replaced under both their names, and
  * the originals are called in a second database. */
 #define PREDICATE(name, count, parameters)                                                                             \
@@ -82,11 +84,40 @@ static bool define_functions(Spatialite *spatialite, sqlite3 *database) {
     return sqlite3_prepare_v2(database, "SELECT AsEWKB(?1)", -1, &spatialite->to_ewkb, NULL) == SQLITE_OK;
 }
 
+static int refuse_file_functions(G_GNUC_UNUSED void *data, int action, G_GNUC_UNUSED const char *table,
+                                 const char *function, G_GNUC_UNUSED const char *database,
+                                 G_GNUC_UNUSED const char *view) {
+    bool reaches_files = action == SQLITE_FUNCTION &&
+                         g_regex_match_simple("^(sqlproc|storedproc|zipfile|proj|xb)_", function, G_REGEX_CASELESS, 0);
+    return reaches_files ? SQLITE_DENY : SQLITE_OK;
+}
+
+/* A database can declare a virtual table over any file on the machine, and some functions take a path too. */
+static void keep_from_files(sqlite3 *database) {
+    static const char *harmless[] = {"rtree",
+                                     "rtree_i32",
+                                     "fts3",
+                                     "fts4",
+                                     "fts5",
+                                     "json_each",
+                                     "json_tree",
+                                     "VirtualSpatialIndex",
+                                     "VirtualKNN",
+                                     "VirtualKNN2",
+                                     "VirtualElementary",
+                                     "VirtualGPKG",
+                                     NULL};
+    sqlite3_drop_modules(database, harmless);
+    sqlite3_set_authorizer(database, refuse_file_functions, NULL);
+}
+
 static bool load_into(sqlite3 *database, char **error) {
     /* This opens the C call alone, and not SQL's load_extension(). */
     sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 1, NULL);
     int status = sqlite3_load_extension(database, "mod_spatialite", NULL, error);
     sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, NULL);
+    if (confinement_is_on())
+        keep_from_files(database);
     return status == SQLITE_OK &&
            sqlite3_exec(database, "SELECT EnableGpkgAmphibiousMode()", NULL, NULL, error) == SQLITE_OK;
 }
