@@ -53,6 +53,7 @@ demo:
 	$(BUILD)/situ compare examples/district/model.yaml --answers examples/district/answers.csv --replicates 3 -o $(BUILD)/demo.gpkg
 	$(BUILD)/situ report $(BUILD)/demo.gpkg -o $(BUILD)/demo.html
 	@echo "Open this in a browser: $(abspath $(BUILD)/demo.html)"
+	@echo "To work on the district in the workbench: $(BUILD)/situ serve examples/district/model.yaml"
 
 programs: all $(UNIT_TESTS)
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/confinement.h"
 #include "gis/plugin.h"
 
 struct RasterFile {
@@ -36,11 +37,27 @@ void raster_file_free(RasterFile *file) {
     g_free(file);
 }
 
+/* GDAL also opens files that lie beside a grid and are named after it, and any of those may be a link. */
+static bool may_read_with_companions(const char *path, char **why) {
+    if (!confinement_is_on())
+        return true;
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    g_autofree char *stem = g_strdup_printf("%.*s.", (int)strcspn(name, "."), name);
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *other; entries && (other = g_dir_read_name(entries));) {
+        g_autofree char *beside = g_build_filename(folder, other, NULL);
+        if (g_str_has_prefix(other, stem) && g_file_test(beside, G_FILE_TEST_IS_SYMLINK) &&
+            !confinement_may_read(beside, why))
+            return false;
+    }
+    return confinement_may_read(path, why);
+}
+
 /* Gives the description, to unref. GDAL gets only the plain path of a file on this machine. */
 static GVariant *open_reader(RasterFile *file, char **why) {
     g_autofree char *written = archive_real_path(file->archive, file->path);
     g_autofree char *real = realpath(written, NULL);
-    const Plugin *plugin = real ? plugin_load(why) : NULL;
+    const Plugin *plugin = real && may_read_with_companions(real, why) ? plugin_load(why) : NULL;
     GVariant *description = NULL;
     if (!real)
         *why = g_strdup("it is gone");

@@ -138,7 +138,9 @@ static ExitStatus serve_at(const char *address, int listener) {
 ExitStatus server_run(ServerOptions options) {
     first_model = options.model;
     confinement_begin();
-    g_unsetenv("SPATIALITE_SECURITY"); /* which would let a query read and write any file */
+    /* SpatiaLite can open any file: in a query if its security is relaxed, and in a layer's view if GDAL loads it. */
+    g_unsetenv("SPATIALITE_SECURITY");
+    g_setenv("SPATIALITE_LOAD", "NO", true);
     int listener = open_port(&options.port);
     if (listener < 0)
         return STATUS_FAILED;

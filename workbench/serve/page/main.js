@@ -1,5 +1,5 @@
 /* Starts the page. Every other script only defines things, and hands its start to whenPageStarts(). */
-/* global loadOutline, project, shell */
+/* global emptyState, loadOutline, project, shell */
 /* exported whenPageStarts, pageStarted */
 
 /**
@@ -17,7 +17,11 @@ function whenPageStarts(start, order = 0) {
 async function startPage() {
     const {starts} = /** @type {{starts?: {start: () => unknown, order: number}[]}} */ (whenPageStarts);
     shell.build();
-    await project.start();
+    try {
+        await project.start();
+    } catch (error) {
+        return shell.setCover(emptyState("error", `The workbench cannot start: ${error.message}.`));
+    }
     for (const {start} of starts.sort((a, b) => a.order - b.order))
         start();
     shell.restore();
