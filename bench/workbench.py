@@ -33,6 +33,16 @@ objects:
       flows_to: below
       type: {type: tank, resources: {surface: 1 ha}}
 """
+SLIDING_POND = """situ: 1
+time: {start: 2020-01-01, end: 2030-01-01}
+resources:
+  rain: {unit: mm/d, every: 1d, formula: "lognormal(2 mm/d, 1.5)"}
+  catchment: 2 km2
+  volume: {unit: m3, initial: 2e5, rate: rain * catchment - release}
+  release: {unit: m3/s, formula: volume / 60 d}
+criteria:
+  peak: {value: highest(volume), better: lower}
+"""
 
 
 @contextmanager
@@ -101,9 +111,39 @@ def many_objects(folder: Path) -> bool:
     return all(met)
 
 
+def follow_slider(folder: Path) -> bool:
+    """From a slider's event until the page has painted the new run's charts. The slowest but one of twenty moves."""
+    (folder / "model.yaml").write_text(SLIDING_POND)
+    with closing(Server(folder)) as server, browser() as page:
+        page.visit(server.address)
+        page.click("#run-button")
+        page.until("chartsPane.drawn.size === 2")
+        page.run("addSlider('catchment')")
+        page.run(f"""document.addEventListener("input", async ({{timeStamp}}) => {{
+            const before = state.run;
+            while (chartsPane.drawnRun === before)
+                await new Promise(done => setTimeout(done));
+            await {PAINTED};
+            waits.push((performance.now() - timeStamp) / 1000);
+        }}, true); window.waits = []""")
+        page.pointer("Pressed", page.point(".slider [type=range]"))
+        for move in range(20):
+            page.pointer("Moved", page.point(".slider [type=range]", across=0.56 + move / 55))
+            page.until(f"waits.length > {move}")
+        waits = sorted(page.run("waits"))
+        run = server.call("run_start")["id"]
+        began = time.monotonic()
+        server.call("run_advance", run=run)
+        took = time.monotonic() - began
+        page.call("Page.navigate", url="about:blank")
+    print(f"the model runs in {took * 1000:.0f} ms, and the median wait is {waits[10] * 1000:.0f} ms")
+    return judge("two charts of ten years follow a slider", waits[-2], 0.1)
+
+
 MEASURES: list[Callable[[Path], bool]] = [
     open_district,
     many_objects,
+    follow_slider,
 ]
 
 

@@ -6,6 +6,7 @@
 // clang-format off
 #define TABLES(X) \
     X(data) \
+    X(chart) \
     X(edit) \
     X(example) \
     X(file) \

@@ -1,5 +1,5 @@
 /* Which charts the pane shows: those of the selection, with any lines that the user has added, and the model's named ones. */
-/* global askChoice, askOutline, askText, findEntries, project, runner, server, state */
+/* global askChoice, askOutline, askText, findEntries, project, runner, server, state, valuesAt */
 /* exported ChartChoice */
 
 /** @typedef {ChartSpec & {key: string}} ChosenChart It has a `name` if the model has it. */
@@ -17,6 +17,7 @@ class ChartChoice {
         this.selected = state.kept("charts", []);
         this.selection = state.kept("charted", "");
         state.on("item", () => this.followSelection());
+        state.on("outline", () => this.readNamed());
         project.on("model", () => this.select([]));
     }
 
@@ -35,15 +36,18 @@ class ChartChoice {
         this.changed();
     }
 
-    /** @returns {void} */
-    followSelection() {
-        const {item} = state;
+    /** Of an object's values, those that the run has recorded come first.
+     * @returns {Promise<void>} */
+    async followSelection() {
+        const {item} = state, varies = ({kind, source, values}) => kind === "resource" && source !== "constant" && values !== "geometry";
         if (!item || item.path === this.selection)
             return;
         state.keep("charted", this.selection = item.path);
-        const paths = item.kind !== "resource" ? item.main : item.source === "constant" || item.values === "geometry" ? [] : [item.path];
-        if (item.path && paths.length)
-            this.select(paths.slice(0, MOST_SELECTION_CHARTS).map(path => [path]));
+        const paths = item.kind === "resource" ? [item].filter(varies).map(({path}) => path) :
+            [...new Set([...item.main, ...item.members.entries.filter(entry => varies(entry) && !entry.inherited && !entry.target).map(({path}) => path)])];
+        const found = await valuesAt(paths.length > 1 ? paths : []).catch(() => new Map()), recorded = paths.filter(path => found.get(path)?.recorded);
+        if (item.path && paths.length && item.path === this.selection)
+            this.select((recorded.length ? recorded : paths).slice(0, MOST_SELECTION_CHARTS).map(path => [path]));
     }
 
     /** @returns {Promise<void>} */
@@ -67,8 +71,11 @@ class ChartChoice {
     /** To the chart with this key, or else as a new chart.
      * @param {string} [key] @returns {Promise<void>} */
     async addLine(key) {
-        const path = await askChoice("Chart which value?", async text => (await findEntries(text, "resource")).entries
-            .filter(({values}) => values !== "geometry").map(entry => ({label: entry.path, detail: entry.unit, icon: "chart", value: entry.path})));
+        const path = await askChoice("Chart which value?", async text => {
+            const entries = (await findEntries(text, "resource")).entries.filter(({values}) => values !== "geometry");
+            const units = new Map(entries.flatMap(({path: own, unit}) => [[own.replace(/\[.*\]$/, ""), unit], [own, unit]]));
+            return [...units].map(([value, unit]) => ({label: value, detail: unit, icon: "chart", value}));
+        });
         if (path)
             this.select(key ? this.altered(key, paths => [...new Set([...paths, path])]) : [[path], ...this.altered(path, () => [])]);
     }
@@ -94,6 +101,6 @@ class ChartChoice {
             return;
         this.close(key);
         if (wasCurrent && runner.isQuick)
-            await runner.rerun(runner.move, false);
+            await runner.rerun(null, false);
     }
 }

@@ -30,6 +30,9 @@
  * @property {string[]} suggested the resources to chart while nothing else is asked for
  * @property {string[]} answers that the page has given, as for --answer
  * @property {?string} answerFile as for --answers
+ * @property {string} model its file
+ * @property {RunGoal} [goal] to which it was last sent
+ * @property {?object} [move] of the slider that made it
  * @property {string} edition the runner's, when the files were read
  *
  * @typedef {object} RunValue

@@ -54,7 +54,7 @@ async function runToCondition() {
 
 /** @type {() => Promise<void>} */
 async function runToRule() {
-    const run = state.run && !state.stale ? state.run : await runner.make("run_start", {}, undefined);
+    const run = state.run && !state.stale ? state.run : await runner.make("run_start");
     const {rules} = await server.call("run_rule_names", {run: run.id});
     if (!rules.length)
         return showNotice("This model has no rules.");
@@ -142,7 +142,7 @@ whenPageStarts(() => {
         {id: "override", title: "Override a value…", icon: "edit", enabled: hasRun,
             run: () => overrideValue(state.item?.kind === "resource" && state.item.source !== "constant" ? state.item.path : "")},
         {id: "branch", title: "Go on with the changed model…", icon: "branch", enabled: () => hasRun() && state.stale, run: branchRun},
-        {id: "stop", title: "Stop the run", icon: "stop", keys: "Ctrl+.", enabled: () => Boolean(runner.job), run: () => runner.cancel()},
+        {id: "stop", title: "Stop the run", icon: "stop", keys: "Ctrl+.", run: () => runner.cancel()},
     ];
     commands.forEach(command => shell.addCommand({enabled: hasModel, ...command}));
     addRunButtons(["run-afresh", "step", "run-to-time", "run-to-condition", "run-to-rule", "", "override", "branch"]);

@@ -1,7 +1,7 @@
 /* The pane Run: the sliders, the criteria and scores beside those of the run before, and what the run was made with. Also the
- * inspector's line with the selection's value at the cursor. */
-/* global addSlider, askWhy, branchRun, button, canSlide, fill, formatNumber, formatTime, formatUnit, html, latestOnly, note, overrideValue, runModel, runner,
-   shell, showMore, startSliderRows, state, table, valueElement, valuesAt, whenPageStarts, withSourceLinks, withUnit */
+ * inspector's buttons for the selection's value. */
+/* global addSlider, askWhy, branchRun, button, canSlide, fill, formatNumber, formatTime, formatUnit, html, note, overrideValue, runModel, runner,
+   shell, showMore, startSliderRows, state, table, whenPageStarts, withSourceLinks, withUnit */
 
 const MOST_LISTED_FIGURES = 20;
 
@@ -59,17 +59,11 @@ function runOrigins(run, previous) {
 }
 
 /** @type {(section: HTMLElement) => void} */
-function startValueAtCursor(section) {
-    const draw = async () => {
-        const {item, run, cursor} = state, path = item?.kind === "resource" && item.path;
-        const found = path && !canSlide(item) ? (await valuesAt([path]).catch(() => new Map())).get(path) : null;
-        fill(section, found && html("p", {class: state.stale && "stale"}, found.recorded || found.value !== null ?
-            [found.wkt ? "A shape" : valueElement(found.resource, found.value === null ? null : found), html("small", {}, ` at ${formatTime(cursor)}`)] : "Not recorded"),
-        canSlide(item) ? button("Slide it", () => addSlider(path)) : found && run && [button("Why?", () => askWhy(path, state.cursor)),
-            item.source !== "constant" && button("Override…", () => overrideValue(path))]);
-    };
-    section.classList.add("at-cursor");
-    state.on("item run cursor stale", latestOnly(draw));
+function drawSelectionButtons(section) {
+    const {item, run} = state, isValue = run && item?.kind === "resource";
+    fill(section, canSlide(item) && button("Add a slider", () => addSlider(item.path)),
+        isValue && button("Why this value?", () => askWhy(item.path, state.cursor)),
+        isValue && item.source !== "constant" && button("Override…", () => overrideValue(item.path)));
 }
 
 whenPageStarts(() => {
@@ -87,5 +81,7 @@ whenPageStarts(() => {
     actions.classList.add("run-actions");
     state.on("run previousRun stale", draw);
     shell.addCommand({id: "add-slider", title: "Add a slider…", icon: "sliders", menu: "run", enabled: () => Boolean(state.outline), run: () => addSlider()});
-    startValueAtCursor(shell.addSection("inspector", 5));
+    const buttons = shell.addSection("inspector", 5);
+    buttons.classList.add("at-cursor");
+    state.on("item run", () => drawSelectionButtons(buttons));
 });

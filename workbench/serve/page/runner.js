@@ -1,10 +1,10 @@
 /* Starts, advances and steers `state.run`, one job at a time, and knows whether it is stale. */
-/* global Emitter, formatStamp, project, server, sliders, state, whenPageStarts */
+/* global Emitter, formatStamp, project, server, showNotice, sliders, state, whenPageStarts */
 /* exported runner */
 
 /**
  * @typedef {{through?: number, step?: boolean, condition?: string, rule?: string, process?: string}} RunGoal the end, if it is empty
- * @typedef {{controller: AbortController, time: ?number, done: Promise<unknown>}} RunJob `time` is how far it has come
+ * @typedef {{controller: AbortController, time: ?number, move: ?object, done: Promise<unknown>}} RunJob `time` is how far it has come
  */
 
 const QUICK_RUN_MILLISECONDS = 300;
@@ -16,6 +16,8 @@ class Runner {
         this.events = null;
         /** @type {?RunJob} */
         this.job = null;
+        /** For loads. A worker that is cancelled in one may be ended, with all its runs, so only the user's Stop does that. */
+        this.stopper = new AbortController();
         /** The worker reads the model's files again when this changes. */
         this.edition = "";
         /** Whether a whole run is short enough to follow a slider. */
@@ -29,8 +31,6 @@ class Runner {
         this.outdatedByAnswers = "";
         /** Whether `state.previousRun` stays, whatever is run next. */
         this.holdsPrevious = false;
-        /** The runs of one move of a slider are all compared with the run from before it. @type {?object} */
-        this.move = null;
         this.isRerunWanted = false;
     }
 
@@ -40,8 +40,8 @@ class Runner {
     }
 
     /** Ends the job under way, and then does this one. A cancel is no error.
-     * @param {(signal: AbortSignal) => Promise<unknown>} work @returns {Promise<unknown>} */
-    perform(work) {
+     * @param {(signal: AbortSignal) => Promise<unknown>} work @param {?object} move @returns {Promise<unknown>} */
+    perform(work, move = null) {
         const before = this.job, controller = new AbortController();
         before?.controller.abort();
         const done = Promise.resolve(before?.done).catch(() => null).then(() => work(controller.signal)).catch(error => {
@@ -52,7 +52,7 @@ class Runner {
                 this.job = null;
             this.events.emit("job");
         });
-        this.job = {controller, time: null, done};
+        this.job = {controller, time: null, move, done};
         this.events.emit("job");
         return done;
     }
@@ -61,6 +61,8 @@ class Runner {
     cancel() {
         this.isRerunWanted = false;
         this.job?.controller.abort();
+        this.stopper.abort();
+        this.stopper = new AbortController();
     }
 
     /** What a run of the model as it is now is made with.
@@ -71,10 +73,11 @@ class Runner {
             answerFile: this.answerFile, keeps: [state.previousRun, state.run].filter(Boolean).map(({id}) => id)};
     }
 
-    /** @param {string} name of a call that makes a run @param {object} fields @param {AbortSignal} signal @returns {Promise<RunAccount>} */
-    async make(name, fields, signal) {
+    /** @param {string} name of a call that makes a run @param {object} fields @returns {Promise<RunAccount>} */
+    async make(name, fields = {}) {
+        const {model} = project, {signal} = this.stopper;
         const options = await this.options(), account = await server.call(name, {...options, ...fields}, {signal});
-        return {...account, edition: options["edition"], answerFile: options["answerFile"], answers: fields["answers"] || []};
+        return {...account, model, edition: options["edition"], answerFile: options["answerFile"], answers: fields["answers"] || []};
     }
 
     /** @param {RunAccount} run @param {RunGoal} goal @param {AbortSignal} signal @returns {Promise<RunAccount>} */
@@ -85,12 +88,14 @@ class Runner {
         if (share > 0.5 || took > QUICK_RUN_MILLISECONDS)
             this.isQuick = took < share * QUICK_RUN_MILLISECONDS;
         const isThere = !goal.condition && !goal.rule && account.reached > goal.through;
-        return {...account, instant: account.instant ?? (isThere ? goal.through : null)};
+        return {...account, goal, instant: account.instant ?? (isThere ? goal.through : null)};
     }
 
     /** Makes it `state.run`. The one before is kept for comparison if it `isCompared`.
      * @param {RunAccount} run @param {boolean} isCompared */
     show(run, isCompared = false) {
+        if (run.model !== project.model)
+            return;
         const before = state.run, isWorthKeeping = isCompared && before && before.id !== run.id && before.state !== "failed" && before.reached > before.start;
         const cursor = run.instant ?? (run.state === "failed" ? run.reached : state.cursor ?? (run.state === "finished" ? run.reached : run.start));
         if (before?.id !== run.id && run.edition !== before?.edition)
@@ -110,10 +115,18 @@ class Runner {
             if (!afresh && this.canGoOn && !(goal.through < run.reached))
                 return this.goOn(run, goal, signal);
             this.edition = server.tab + performance.now();
-            this.move = null;
             const isDifferent = stale || run?.branched !== null || run.overrides.length + run.answers.length > 0;
-            this.show(await this.advance(await this.make("run_start", {}, signal), goal, signal), isDifferent);
+            await this.startRun({}, goal, signal, isDifferent);
         });
+    }
+
+    /** A run that another job has cut short is not shown.
+     * @param {{answers?: string[], overrides?: string[]}} fields @param {RunGoal} goal @param {AbortSignal} signal @param {boolean} isCompared
+     * @returns {Promise<void>} */
+    async startRun(fields, goal, signal, isCompared) {
+        const {move} = this.job, run = await this.advance(await this.make("run_start", fields), goal, signal);
+        if (this.job.controller.signal === signal)
+            this.show({...run, move}, isCompared && !(move && move === state.run?.move));
     }
 
     /** A condition that cannot be tested fails the call, though the run may have gone on.
@@ -129,32 +142,31 @@ class Runner {
         }
     }
 
-    /** Runs from the start for the sliders, with the answers and overrides that the run has had. Calls that come meanwhile share one more run.
+    /** Runs from the start for the sliders, with the answers and overrides that the run has had. The calls of one `move` of a slider
+     * share runs, which are all compared with the run from before it.
      * @param {?object} move @param {boolean} isCompared @returns {Promise<void>} */
-    async rerun(move = null, isCompared = !move || move !== this.move) {
-        if (this.job && move && move === this.move && this.isQuick) {
+    async rerun(move = null, isCompared = true) {
+        if (move && move === this.job?.move && this.isQuick) {
             this.isRerunWanted = true;
             return;
         }
-        this.move = move;
-        await this.perform(async signal => {
+        await this.perform(signal => {
             const {answers = [], overrides = []} = state.run || {};
-            const run = await this.advance(await this.make("run_start", {answers, overrides}, signal), {}, signal);
-            this.show(run, isCompared);
-        }).catch(error => this.events.emit("trouble", error));
-        if (this.isRerunWanted) {
-            this.isRerunWanted = false;
-            await this.rerun(this.move);
-        }
+            return this.startRun({answers, overrides}, {}, signal, isCompared);
+        }, move).catch(error => this.events.emit("trouble", error));
+        const isWanted = this.isRerunWanted && !this.job && (state.stale || !state.run);
+        this.isRerunWanted = false;
+        if (isWanted)
+            await this.rerun(move);
     }
 
     /** Supplies what a paused run lacks, and goes on.
      * @param {string} value @param {string} lasts a duration, or "" @returns {Promise<unknown>} */
     answer(value, lasts) {
-        const {id, pause, answers} = state.run, text = `${value} at ${formatStamp(pause.time)}${lasts && ` for ${lasts}`}`;
+        const {id, pause, answers, goal = {}} = state.run, text = `${value} at ${formatStamp(pause.time)}${lasts && ` for ${lasts}`}`;
         return this.perform(async signal => {
             const account = await server.call("run_answer", {run: id, value: text});
-            await this.goOn({...state.run, ...account, answers: [...answers, `${pause.path}=${text}`]}, {}, signal);
+            await this.goOn({...state.run, ...account, answers: [...answers, `${pause.path}=${text}`]}, goal, signal);
         });
     }
 
@@ -170,26 +182,26 @@ class Runner {
     }
 
     /** Makes a run from the present one, and gives it as soon as that is done. It then goes on to its end.
-     * @param {(signal: AbortSignal) => Promise<RunAccount>} make @returns {Promise<unknown>} */
+     * @param {() => Promise<RunAccount>} make @returns {Promise<unknown>} */
     steer(make) {
         return new Promise((resolve, reject) => this.perform(async signal => {
-            const run = await make(signal);
+            const run = await make();
             resolve(run);
-            this.move = null;
             await this.goOn(run, {}, signal).catch(error => error.name === "AbortError" || this.events.emit("trouble", error));
         }).then(resolve, reject));
     }
 
     /** @param {{path: string, value: string, time: number, lasts: string}} override @returns {Promise<unknown>} */
     override(override) {
-        return this.steer(async signal => ({...state.run, ...await server.call("run_override", {run: state.run.id, ...override}, {signal})}));
+        return this.steer(async () => ({...state.run, move: null,
+            ...await server.call("run_override", {run: state.run.id, ...override}, {signal: this.stopper.signal})}));
     }
 
     /** The model as it is now takes over from the run.
      * @param {number} time @returns {Promise<unknown>} */
     branch(time) {
         this.edition = server.tab + performance.now();
-        return this.steer(async signal => ({...await this.make("run_branch", {run: state.run.id, time}, signal),
+        return this.steer(async () => ({...await this.make("run_branch", {run: state.run.id, time}),
             answers: state.run.answers, answerFile: state.run.answerFile}));
     }
 
@@ -227,7 +239,7 @@ class Runner {
         if (model !== project.model)
             return;
         const [run = null, previousRun = null] = await Promise.all(runs.map(kept =>
-            kept && server.call("run_account", {run: kept.id}).then(account => ({...kept, ...account}), () => null)));
+            kept && server.call("run_account", {run: kept.id}).then(account => ({...kept, ...account, model}), () => null)));
         Object.assign(this, {record, isQuick, answerFile: run?.answerFile ?? null});
         if (run && !state.run) {
             state.set({run, previousRun});
@@ -251,7 +263,13 @@ class Runner {
             this.forget();
             this.events.emit("trouble", null);
         });
-        server.on("lost", ({place}) => place === server.places.run_start && this.forget());
+        server.on("lost", ({place, why}) => {
+            if (place !== server.places.run_start)
+                return;
+            if (state.run && !this.job)
+                showNotice(`The runs are lost: ${why}`, {kind: "caution"});
+            this.forget();
+        });
         state.on("choices", () => this.judge());
         state.on("run previousRun", () => state.keep("runs", {model: project.model, record: this.record, isQuick: this.isQuick,
             runs: [state.run, state.previousRun].map(run => run && {id: run.id, answers: run.answers, answerFile: run.answerFile, instant: run.instant, edition: run.edition})}));

@@ -1,9 +1,9 @@
 /* Draws the sliders: those that the user has kept, and one for each constant of the selection. */
-/* global askChoice, button, canSlide, describeItem, fill, findEntries, formatNumber, formatUnit, html, icon, iconButton, note, runner, shell,
-   sliderWords, sliders, state, textField, withUnit */
+/* global askChoice, button, canSlide, describeItem, fill, findEntries, formatNumber, formatUnit, html, icon, iconButton, latestOnly, note, runner, shell,
+   sliderWords, sliders, state, textField, valuesAt, withUnit */
 /* exported addSlider, startSliderRows */
 
-const SLIDER_STEPS = 200, MOST_OFFERED_SLIDERS = 12;
+const SLIDER_STEPS = 200, MOST_OFFERED_SLIDERS = 6;
 
 /** The constant's range where it has one, and otherwise from 0 to twice its value. It widens to hold a value that was typed.
  * @type {(entry: Entry, value: number) => {min: number, max: number, step: number}} */
@@ -23,6 +23,9 @@ class SliderRow {
         this.entry = entry;
         /** Stands for one move, by pointer or by keys. */
         this.move = {};
+        /** What the run has, since other sliders move a constant that is worked out from theirs. @type {?number} */
+        this.derived = null;
+        this.shown = NaN;
         this.field = /** @type {HTMLInputElement} */ (words.length ?
             html("select", {"aria-label": path, change: () => this.take(Number(this.field.value), {})}, words.map((word, value) => html("option", {value}, word))) :
             textField("", {"aria-label": `Value of ${path}`, inputmode: "decimal", change: () => this.takeText()}));
@@ -49,14 +52,18 @@ class SliderRow {
 
     /** @returns {void} */
     draw() {
-        const {value, entry} = this, isMoved = value !== entry.value;
-        this.field.value = String(Number(value.toPrecision(12)));
-        this.field.removeAttribute("aria-invalid");
+        const isMoved = this.value !== this.entry.value, value = isMoved ? this.value : this.derived ?? this.value;
+        const short = Number(value.toPrecision(isMoved ? 12 : 4));
+        if (value !== this.shown) {
+            this.field.value = String(short).length > 7 && short.toExponential().length < String(short).length ? short.toExponential().replace("e+", "e") : String(short);
+            this.field.title = String(this.shown = value);
+            this.field.removeAttribute("aria-invalid");
+        }
         this.range.value = String(value);
         this.element.classList.toggle("moved", isMoved);
         this.reset.toggleAttribute("disabled", !isMoved);
         this.write.toggleAttribute("disabled", !isMoved);
-        this.drop.toggleAttribute("disabled", !sliders.kept.has(entry.path));
+        this.drop.toggleAttribute("disabled", !sliders.kept.has(this.entry.path));
     }
 
     /** A slow model waits for the release.
@@ -78,6 +85,7 @@ class SliderRow {
 
     /** @param {number} value @param {object} move */
     take(value, move) {
+        this.shown = NaN;
         Object.assign(this.range, sliderScale(this.entry, value));
         sliders.set(this.entry, value);
         runner.rerun(move);
@@ -115,7 +123,8 @@ function startSliderRows(section) {
     const keyOf = ({path, value, unit, range, words}) => JSON.stringify([path, value, unit, range, words]);
     const draw = () => {
         const {item} = state, own = (item?.kind === "object" ? item.members.entries : [item]).filter(canSlide);
-        const offered = [...own.filter(({inherited}) => !inherited), ...own.filter(({inherited}) => inherited)].slice(0, MOST_OFFERED_SLIDERS);
+        const rank = ({inherited, value}) => Number(Boolean(inherited)) + 2 * Number(value === 0);
+        const offered = own.sort((a, b) => rank(a) - rank(b)).slice(0, MOST_OFFERED_SLIDERS);
         const others = [...sliders.kept.values()].map(({entry}) => entry).filter(({path}) => !offered.some(entry => entry.path === path));
         const keys = JSON.stringify([others, offered].map(entries => entries.map(keyOf)));
         if (keys !== layout) {
@@ -128,7 +137,16 @@ function startSliderRows(section) {
         }
         rows.forEach(row => row.draw());
     };
+    const followRun = latestOnly(async () => {
+        const unmoved = [...rows.values()].filter(({value, entry}) => value === entry.value), {run} = state;
+        const isDerived = run?.settings.length > 0 && !state.stale;
+        const values = await valuesAt(isDerived ? unmoved.map(({entry}) => entry.path) : [], {time: run?.branched ?? run?.start}).catch(() => new Map());
+        rows.forEach(row => row.derived = values.get(row.entry.path)?.value ?? null);
+        draw();
+    });
     sliders.events.on("change", draw);
+    sliders.events.on("release", followRun);
     state.on("item", draw);
+    state.on("item run", () => sliders.isMoving || followRun());
     draw();
 }

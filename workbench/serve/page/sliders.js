@@ -89,7 +89,7 @@ class Sliders {
         if (now && Math.abs(now.entry.value - value) > 1e-12 * Math.abs(value))
             showNotice(`The model still gives ${path} another value. See whether its key “set” names it.`, {kind: "caution"});
         else if (runner.isQuick)
-            await runner.rerun(runner.move, false);
+            await runner.rerun(null, false);
     }
 
     /** @returns {void} */

@@ -1,5 +1,5 @@
 /* The pane Why: one value's explanation at a time, with its inputs to walk down to, and the way back. */
-/* global button, emptyState, fill, formatNumber, formatTime, html, icon, overrideValue, project, server, shell, showText, sourceLink, state, whenPageStarts,
+/* global button, emptyState, fill, formatNumber, formatTime, html, icon, overrideValue, project, runner, server, shell, showText, sourceLink, state, whenPageStarts,
    withSourceLinks, withUnit */
 /* exported askWhy */
 
@@ -19,7 +19,7 @@ const ORIGIN_ICONS = {constant: "constant", initial: "constant", setting: "slide
     failure: "error", inherited: "branch"};
 const EFFECT_PHRASES = {set: "Set by rule", held: "Held by the bound of rule", overruled: "Overruled: rule"};
 
-/** @type {{run: ?string, trail: Reason[], asking: ?AbortController, pane: ?HTMLElement}} */
+/** @type {{run: ?string, trail: Reason[], asking: ?object, pane: ?HTMLElement}} */
 const why = {run: null, trail: [], asking: null, pane: null};
 
 /** @type {(stamp: string) => string} */
@@ -39,7 +39,7 @@ const reasonValue = ({value, unit}, digits = 4) => html("data", {value: String(v
 /** @type {(reason: Reason) => string} */
 function reasonTime({time, origin, seconds, role}) {
     const [length, unit] = /** @type {[number, string][]} */ ([[86400, "d"], [3600, "h"], [1, "s"]]).find(([least]) => seconds >= least) || [1, "s"];
-    return [role, seconds && `over ${formatNumber(seconds / length)} ${unit}`,
+    return [role !== "previous amount" && role, seconds && `over ${formatNumber(seconds / length)} ${unit}`,
         time && `${seconds || origin === "window" ? "from" : "at"} ${plainStamp(time)}`].filter(Boolean).join(" ");
 }
 
@@ -100,7 +100,6 @@ function drawWhy(takesFocus = false) {
         return;
     }
     const card = reasonCard(trail[trail.length - 1]), back = count => () => {
-        why.asking?.abort();
         why.asking = null;
         pane.removeAttribute("aria-busy");
         why.trail = trail.slice(0, count);
@@ -125,11 +124,10 @@ function showReason(reason, takesFocus) {
 /** Null if another question came first.
  * @type {(path: string, time: number) => Promise<?Reason>} */
 async function explainValue(path, time) {
-    why.asking?.abort();
-    const asking = why.asking = new AbortController();
+    const asking = why.asking = {};
     why.pane.setAttribute("aria-busy", "true");
     try {
-        const reason = await server.call("run_explain", {run: why.run, path, time, depth: WHY_DEPTH}, {signal: asking.signal});
+        const reason = await server.call("run_explain", {run: why.run, path, time, depth: WHY_DEPTH}, {signal: runner.stopper.signal});
         return asking === why.asking ? reason : null;
     } catch (error) {
         if (asking === why.asking)
