@@ -140,7 +140,7 @@ $(BUILD)/libsupport.a: $(call objects,$(SUPPORT_SOURCES))
 $(BUILD)/libsitu.a $(BUILD)/libsupport.a: $(BUILD)/sources
 	@rm -f $@ && $(AR) rcs --thin $@ $(filter %.o,$^)
 
-$(PLUGIN): $(call objects,$(PLUGIN_SOURCES)) $(BUILD)/sources
+$(PLUGIN): $(call objects,$(PLUGIN_SOURCES) gis/layer_cells.c gis/layer_properties.c) $(BUILD)/sources
 	@echo "link $@" && mkdir -p $(@D)
 	@$(LINK) -shared $(filter %.o,$^) $(call pkg-config,--libs $(PLUGIN_PACKAGES)) -lm -o $@
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "gis/internal.h"
+#include "gis/layer_content.h"
 
 #define LARGEST_FILE ((size_t)900 << 20) /* the store may keep all its shapes, and SQLite takes 1e9 bytes in a row */
 
@@ -161,6 +162,8 @@ static bool read_content(Archive *archive, const char *path, LayerRequest *reque
     }
     request->driver = format->driver;
     if (gather_files(archive, path, format, request->files, layer->paths, why)) {
+        if (g_str_equal(format->driver, "GeoJSON") && plain_geojson_read(request->files[0].bytes, &layer->content))
+            return true;
         const Plugin *plugin = plugin_load(why);
         return plugin && plugin->read_layer(request, &layer->content, why);
     }

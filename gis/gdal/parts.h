@@ -4,7 +4,7 @@
 
 #include <ogr_srs_api.h>
 
-#include "gis/plugin.h"
+#include "gis/layer_content.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -17,16 +17,6 @@ bool features_read(const LayerRequest *request, LayerContent *content, char **wh
 
 /* A code or WKT, kept in `texts`; NULL if it is no crs of the Earth. */
 const char *features_crs_text(OGRSpatialReferenceH crs, GStringChunk *texts);
-
-enum { CELL_SIZE = 64 };
-/* The fewest digits that read back as the same number. */
-const char *features_number_text(double number, bool single, char text[CELL_SIZE]);
-
-/* Whether the content's columns and geometry, with this many features, are within the limits of a layer. */
-bool features_have_room(const LayerContent *content, int64_t features, char **why);
-
-/* Fills the columns and cells from a GeoJSON file, whose geometries the content has already. */
-bool properties_read(GBytes *file, LayerContent *content, char **why);
 
 /* While a visit lasts GDAL prints nothing and fetches nothing, and finds the files that it is lent in memory. No name
  * that a user wrote ever reaches it as a path. */

@@ -1,7 +1,7 @@
 /* What the readers of a layer's attributes share. */
 #include <math.h>
 
-#include "gis/gdal/parts.h"
+#include "gis/layer_content.h"
 
 enum { MOST_CELLS = 200000000, MOST_WKB_BYTES = 1 << 30 };
 

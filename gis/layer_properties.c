@@ -3,7 +3,7 @@
 #include <jansson.h>
 #include <string.h>
 
-#include "gis/gdal/parts.h"
+#include "gis/layer_content.h"
 
 #define ID "id"
 
