@@ -46,37 +46,45 @@ static const situ_port outputs[] = {
 };
 
 static const double PI = 3.14159265358979323846;
+static const double VANISHING_EXPONENT = 746; /* exp(-x) is 0 beyond it, but slow to say so */
 
-/* At x metres downwind, the spread is slope x (1 + bend x)^power metres. */
+/* At x metres downwind, the spread is slope x (1 + bend x)^(-halves / 2) metres. */
 typedef struct {
-    double slope, bend, power;
+    double slope, bend;
+    int halves;
 } Spread;
 
-static const Spread ACROSS[] = {{0.22, 1e-4, -0.5}, {0.16, 1e-4, -0.5}, {0.11, 1e-4, -0.5},
-                                {0.08, 1e-4, -0.5}, {0.06, 1e-4, -0.5}, {0.04, 1e-4, -0.5}};
-static const Spread UPWARD[] = {{0.20, 0, 0},         {0.12, 0, 0},     {0.08, 2e-4, -0.5},
-                                {0.06, 1.5e-3, -0.5}, {0.03, 3e-4, -1}, {0.016, 3e-4, -1}};
+static const Spread ACROSS[] = {{0.22, 1e-4, 1}, {0.16, 1e-4, 1}, {0.11, 1e-4, 1},
+                                {0.08, 1e-4, 1}, {0.06, 1e-4, 1}, {0.04, 1e-4, 1}};
+static const Spread UPWARD[] = {{0.20, 0, 0},      {0.12, 0, 0},    {0.08, 2e-4, 1},
+                                {0.06, 1.5e-3, 1}, {0.03, 3e-4, 2}, {0.016, 3e-4, 2}};
 
-static double spread_at(Spread spread, double x) { return spread.slope * x * pow(1 + spread.bend * x, spread.power); }
+/* The square of the spread, which needs no root. */
+static double variance_at(Spread spread, double x) {
+    double straight = spread.slope * x, bent = 1 + spread.bend * x;
+    return straight * straight / (spread.halves == 2 ? bent * bent : bent);
+}
 
 /* Buoyancy-induced dispersion, from section 1.1.5.4 of the ISC3 user's guide, volume II (EPA-454/B-95-003b). It goes by
  * how far the plume has risen at x metres downwind, although the plume itself is taken at its final height. */
 static double buoyant_spread(const double *in, double x) {
     double buoyancy = buoyancy_flux(in[DIAMETER], in[EXIT_SPEED], in[EXIT_TEMPERATURE], in[AIR_TEMPERATURE]);
-    return fmin(1.6 * cbrt(buoyancy * x * x) / in[SPEED], in[HEIGHT] - in[STACK_HEIGHT]) / 3.5;
+    double final_rise = in[HEIGHT] - in[STACK_HEIGHT], final_root = final_rise * in[SPEED] / 1.6;
+    if (buoyancy * x * x >= final_root * final_root * final_root)
+        return final_rise / 3.5;
+    return 1.6 * cbrt(buoyancy * x * x) / in[SPEED] / 3.5;
 }
 
 static double concentration(const double *in) {
-    double angle = in[BEARING] - in[WIND_FROM];
-    double downwind = -in[DISTANCE] * cos(angle);
+    double downwind = -in[DISTANCE] * cos(in[BEARING] - in[WIND_FROM]);
     if (downwind < 1 || in[EMISSION] == 0)
         return 0;
     double buoyant = buoyant_spread(in, downwind);
-    double sigma_y = hypot(spread_at(ACROSS[(int)in[STABILITY]], downwind), buoyant);
-    double sigma_z = hypot(spread_at(UPWARD[(int)in[STABILITY]], downwind), buoyant);
-    double aside = in[DISTANCE] * sin(angle) / sigma_y;
-    double below = in[HEIGHT] / sigma_z;
-    return in[EMISSION] / (PI * in[SPEED] * sigma_y * sigma_z) * exp(-(aside * aside + below * below) / 2);
+    double across = variance_at(ACROSS[(int)in[STABILITY]], downwind) + buoyant * buoyant;
+    double upward = variance_at(UPWARD[(int)in[STABILITY]], downwind) + buoyant * buoyant;
+    double aside_squared = (in[DISTANCE] - downwind) * (in[DISTANCE] + downwind);
+    double exponent = (aside_squared / across + in[HEIGHT] * in[HEIGHT] / upward) / 2;
+    return exponent > VANISHING_EXPONENT ? 0 : in[EMISSION] / (PI * in[SPEED] * sqrt(across * upward)) * exp(-exponent);
 }
 
 static int step(situ_call *call) {
