@@ -322,6 +322,7 @@ void replay_restart_in(Replay *replay, Model *structure) {
                           .parameters = replay->parameters,
                           .answers = (const Answer *)replay->answers->data,
                           .answer_count = replay->answers->len,
+                          .later_runs = replay->later_runs,
                           .host = {replay, pass_rows, pass_note, replay->monitor}};
     replay->simulation = simulation_new(replay->model, &options, replay->host->limits);
     replay->simulation->changed = follow_change;

@@ -19,6 +19,7 @@ typedef struct {
     GArray *answers;              /* of Answer, in the whole plan */
     const char *const *overrides; /* as in engine/overrides.h */
     const double *parameters;     /* as in RunOptions, or NULL */
+    uint64_t later_runs;          /* as in RunOptions */
     Simulation *simulation;       /* NULL until replay_restart() or replay_seek() */
     Run *run;                     /* the simulation's */
     Time began;                   /* where `run` took up its state */

@@ -214,7 +214,6 @@ static inline bool may_stay_in_step(Run *run, const Lockstep *lockstep, Time unt
 }
 
 static Outcome step_together(Run *run, Lockstep *lockstep, const Tape *tape) {
-    const Shortcuts *shortcuts = run->options.shortcuts;
     begin_instant(run, lockstep->next);
     run->due_clocks.count = tape->clocks.count; /* the list is still that of the last instant */
     if (!lockstep_open_instant(run, lockstep, lockstep->clock_count))
@@ -228,25 +227,24 @@ static Outcome step_together(Run *run, Lockstep *lockstep, const Tape *tape) {
         return close_instant(run, serve_instant(run), false);
     run->initiator = NULL;
     run->step = 0;
-    if (tape == shortcuts->steady_tape && shortcuts->native_tape)
-        run->tape_at = shortcuts->native_tape(&run->machine, tape->tasks.items, tape->tasks.count);
+    if (tape->native)
+        run->tape_at = tape->native(&run->machine, tape->tasks.items, tape->tasks.count);
     Outcome outcome = run->tape_at == tape->tasks.count ? OUTCOME_DONE : tape_play_rest(run);
     return close_instant(run, serve_after_tape(run, tape, outcome), false);
 }
 
 /* Whether an instant is no more than one clock's tick, the rows, the compiled tape, and the rows for the host. */
 static bool is_bare(const Run *run, const Lockstep *lockstep, const Tape *tape) {
-    const Shortcuts *shortcuts = run->options.shortcuts;
     const Plan *plan = run->plan;
-    return tape == shortcuts->steady_tape && shortcuts->native_tape && lockstep->clock_count == 1 &&
-           !plan->condition_count && !plan->trail_count && !plan->transit_count && !run->guard_count && !run->overrides;
+    return tape->native && lockstep->clock_count == 1 && !plan->condition_count && !plan->trail_count &&
+           !plan->transit_count && !run->guard_count && !run->overrides;
 }
 
 /* Does what step_together() would for such instants, which need little of what the last one left to be set again. */
 static __attribute__((noinline)) Outcome step_barely(Run *run, Lockstep *lockstep, Time until, uint64_t *count) {
     Machine *machine = &run->machine;
     const Tape *tape = run->tape;
-    Native *play = run->options.shortcuts->native_tape;
+    Native *play = tape->native;
     run->initiator = NULL;
     for (; may_stay_in_step(run, lockstep, until); ++*count) {
         if (CHECKS_INVARIANTS)
@@ -272,6 +270,9 @@ static __attribute__((noinline)) Outcome step_barely(Run *run, Lockstep *lockste
     return OUTCOME_DONE;
 }
 
+/* The fewest instants that repay lockstep, and the most after which compiling their tape is weighed. */
+enum { WORTH_WHILE = 4, INSTANTS_BEFORE_COMPILING = 256 };
+
 /* Runs the instants before `until` that repeat the last one, which had a tape, and counts them. */
 static __attribute__((noinline)) Outcome run_in_lockstep(Run *run, Time until, uint64_t *count) {
     const Tape *tape = run->tape;
@@ -281,6 +282,9 @@ static __attribute__((noinline)) Outcome run_in_lockstep(Run *run, Time until, u
         return outcome;
     if (!has_clocks_of(&lockstep, tape))
         until = TIME_NONE;
+    Time period = lockstep.clocks->period;
+    if (tape->size && until > lockstep.next && (until - lockstep.next) / period > INSTANTS_BEFORE_COMPILING)
+        until = lockstep.next + INSTANTS_BEFORE_COMPILING * period;
     bool bare = is_bare(run, &lockstep, tape);
     while (outcome == OUTCOME_DONE && may_stay_in_step(run, &lockstep, until) && !run->stopping &&
            !has_broken_guard(run) && run->work < run->work_checkpoint) {
@@ -290,6 +294,8 @@ static __attribute__((noinline)) Outcome run_in_lockstep(Run *run, Time until, u
             outcome = step_barely(run, &lockstep, until, count);
     }
     lockstep_end(run, &lockstep);
+    if (tape->size && *count >= WORTH_WHILE && outcome == OUTCOME_DONE)
+        native_consider_tape(run, (Tape *)tape, *count, period);
     return outcome;
 }
 
@@ -299,15 +305,11 @@ typedef struct {
 } LockstepWait;
 
 static inline Outcome try_lockstep(Run *run, Time until, LockstepWait *wait) {
-    enum { WORTH_WHILE = 4, LONGEST_WAIT = 256 };
+    enum { LONGEST_WAIT = 256 };
     if (!run->tape || run->solver || (wait->left && wait->left--))
         return OUTCOME_DONE;
     uint64_t count = 0;
-    const Tape *tape = run->tape;
-    Shortcuts *shortcuts = run->options.shortcuts;
     Outcome outcome = run_in_lockstep(run, until, &count);
-    if (count >= WORTH_WHILE && !shortcuts->source && tape != shortcuts->steady_tape && codegen_takes_tape(tape))
-        shortcuts->steady_tape = tape;
     wait->left = wait->length = count >= WORTH_WHILE ? 0 : wait->length + (wait->length < LONGEST_WAIT);
     return outcome;
 }

@@ -93,6 +93,7 @@ typedef struct {
      * it to its stream. They are taken as they are, so they must have the plan's correlations. May be NULL. */
     const double *uniforms;
     Shortcuts *shortcuts; /* NULL for the general scheduler and the VM alone */
+    uint64_t later_runs;  /* that are likely to follow with the same shortcuts, and so help to repay compiling */
     RunHost host;
     Workspace *workspace; /* for rule sets and queries */
 } RunOptions;

@@ -184,12 +184,23 @@ static situ_status go_on(Runner *runner) {
     return status;
 }
 
+/* More would make no difference to what is worth compiling. */
+static uint32_t count_later_runs(const Runner *runner, uint32_t task) {
+    enum { ENOUGH = 100 };
+    const TaskList *list = runner->write_batch->list;
+    uint32_t count = 0;
+    while (count < ENOUGH && ++task < list->task_count && runner_suits(runner, &list->tasks[task].replicate))
+        count++;
+    return count;
+}
+
 situ_status runner_run(Runner *runner, uint32_t task) {
     Replay *replay = runner->replay;
     const Replicate *replicate = &runner->write_batch->list->tasks[task].replicate;
     if (!store_claim_run(replay->store, replicate->run))
         return host_fail_store(replay->host, SITU_FAILED, replay->store);
     runner->task = task;
+    runner->replay->later_runs = count_later_runs(runner, task);
     replay->stored = runner->results.run;
     replay->stored.number = replicate->run;
     replay->stored.replicate = replicate->replicate;

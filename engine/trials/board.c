@@ -50,10 +50,18 @@ static void end_slot(TrialBoard *board, uint32_t index, TrialState state, const 
     board->holders[index] = SLOT_ENDED;
 }
 
+/* For each job. A search cannot tell how long it will be, but is seldom shorter than this. */
+static uint64_t count_later_runs(const TrialBoard *board) {
+    enum { SHORT_SEARCH = 200 };
+    uint64_t expected = board->expected ? board->expected : SHORT_SEARCH, ended = board->ended;
+    return expected > ended ? (expected - ended) / board->jobs : 0;
+}
+
 static bool run_slot(TrialBoard *board, TrialRunner *runner, uint32_t index) {
     TrialSlot *slot = board_slot(board, index);
     Trial trial = {slot->situation, slot->replicate, slot->numbers,
-                   .uniforms = slot->has_uniforms ? slot->numbers + board->value_count : NULL};
+                   .uniforms = slot->has_uniforms ? slot->numbers + board->value_count : NULL,
+                   .later_runs = count_later_runs(board)};
     TrialEnd end;
     if (!trial_runner_run(runner, &trial, board->extras, board_outcome(board, slot), &end))
         return false;

@@ -210,6 +210,7 @@ bool trial_runner_run(TrialRunner *runner, const Trial *trial, TrialExtras extra
                           .answers = (const Answer *)(void *)own->answers->data,
                           .answer_count = own->answers->len,
                           .parameters = derived,
+                          .later_runs = trial->later_runs / runner->trials->space.situation_count,
                           .uniforms = arrange_uniforms(runner, own, trial),
                           .host = {runner, own->scorer ? score_rows : NULL, .monitor = host->monitor}};
     if (own->scorer)

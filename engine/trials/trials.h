@@ -39,6 +39,7 @@ typedef struct {
     uint32_t situation, replicate;
     const double *values;   /* one for each varied parameter, in its unit; NULL or NaN leaves the model's own */
     const double *uniforms; /* one in (0, 1) for each of the model's draws; NULL or NaN leaves it to the replicate */
+    uint64_t later_runs;    /* a job fills this in, for its RunOptions */
 
     /* trials_run() fills these in. They last until its next call. */
     TrialState state;

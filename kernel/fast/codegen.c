@@ -1,8 +1,8 @@
 /* Writes a plan's shapes as C: one function for each, which does what the VM does for a batch of tasks. The text holds
  * nothing of the user's but the shapes, so models that differ only in names and numbers share a library.
  *
- * A short tape that is played in lockstep also gets a function, with its tasks in line and their indices written out.
- * A shape that is packed gets a second function, for packed tasks.
+ * A short tape that is played in lockstep gets a library of its own, with its tasks in line and their indices written
+ * out. A shape that is packed gets a second function, for packed tasks.
  */
 #include "kernel/fast/shortcuts.h"
 
@@ -79,7 +79,7 @@ static bool takes_index(const Instruction *at) {
            at->operation == OP_DT || at->operation == OP_WRITE || at->operation == OP_WRITE_NOTED;
 }
 
-/* On the steady tape, the only producer of a resource is the first to write it. */
+/* In a tape's own code, the only producer of a resource is the first to write it. */
 static void write_store(Text *text, const Instruction *at, const Resource *known) {
     const char *note = at->operation == OP_WRITE_NOTED ? "m->written[m->written_count++] = id" : "";
     if (known && known->producers.count == 1)
@@ -283,16 +283,16 @@ static bool may_call_for_tests(const Shape *shape) {
     return false;
 }
 
-bool codegen_takes_tape(const Tape *tape) {
+uint64_t codegen_tape_size(const Tape *tape) {
     enum { MOST_INSTRUCTIONS = 400 };
     size_t instructions = 0;
     for (const Cue *cue = tape->cues.items; cue < tape->cues.items + tape->cues.count; cue++) {
         instructions += cue->shape ? cue->shape->count : 1;
         if (instructions > MOST_INSTRUCTIONS ||
             !(cue->is_ready_if_valid || (cue->shape && !may_call_for_tests(cue->shape))))
-            return false;
+            return 0;
     }
-    return !tape->tests.count;
+    return tape->tests.count ? 0 : instructions;
 }
 
 static void write_tape(Text *text, const Plan *plan, const Tape *tape) {
@@ -327,11 +327,12 @@ static void write_entry(Text *text, bool exists, const char *member, const char 
         text_printf(text, "{0}, ");
 }
 
-char *codegen_source(const Shortcuts *shortcuts) {
-    const Plan *plan = shortcuts->plan;
-    Text text;
-    text_open(&text);
-    text_printf(&text,
+#define TABLE_BEGINS                                                                                                   \
+    "__attribute__((visibility(\"default\"))) const union { Native *native; PackedCode *packed; } " CODEGEN_SYMBOL     \
+    "[] = {"
+
+static void write_prelude(Text *text) {
+    text_printf(text,
                 "%.*s\n%.*s\n"
                 "typedef uint64_t __attribute__((may_alias)) Bits;\n"
                 "static inline Bits bits_of(double v) { return (union { double v; uint64_t bits; }){v}.bits; }\n"
@@ -340,22 +341,33 @@ char *codegen_source(const Shortcuts *shortcuts) {
                 "size_t done) {\n"
                 "m->fault_at = at; m->fault_a = a; m->fault_b = b; return done;\n}\n",
                 (int)sizeof prelude, prelude, (int)sizeof packed_prelude, packed_prelude);
+}
+
+char *codegen_tape_source(const Plan *plan, const Tape *tape) {
+    Text text;
+    text_open(&text);
+    write_prelude(&text);
+    write_tape(&text, plan, tape);
+    text_printf(&text, TABLE_BEGINS "{tape}};\n");
+    return text_close(&text);
+}
+
+char *codegen_source(const Shortcuts *shortcuts) {
+    const Plan *plan = shortcuts->plan;
+    Text text;
+    text_open(&text);
+    write_prelude(&text);
     for (uint32_t i = 0; i < plan->shape_count; i++) {
         if (shortcuts->uses[i] != USE_RARE)
             write_shape(&text, plan->shapes[i], shortcuts->uses[i]);
         if (shortcuts->packings[i].forms)
             write_packed(&text, plan->shapes[i], &shortcuts->packings[i]);
     }
-    if (shortcuts->steady_tape)
-        write_tape(&text, plan, shortcuts->steady_tape);
-    text_printf(
-        &text,
-        "__attribute__((visibility(\"default\"))) const union { Native *native; PackedCode *packed; } " CODEGEN_SYMBOL
-        "[] = {");
+    text_printf(&text, TABLE_BEGINS);
     for (uint32_t i = 0; i < plan->shape_count; i++)
         write_entry(&text, shortcuts->uses[i] != USE_RARE, "native", "shape", i);
     for (uint32_t i = 0; i < plan->shape_count; i++)
         write_entry(&text, shortcuts->packings[i].forms, "packed", "packed", i);
-    text_printf(&text, "{%s}};\n", shortcuts->steady_tape ? "tape" : "0");
+    text_printf(&text, "{0}};\n");
     return text_close(&text);
 }

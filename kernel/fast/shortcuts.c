@@ -131,16 +131,52 @@ static bool load_native(Shortcuts *shortcuts, bool only_if_cached) {
         shortcuts->packings[i].code = functions[count + i].packed;
         shortcuts->has_packed_code |= functions[count + i].packed != NULL;
     }
-    if (functions)
-        shortcuts->native_tape = functions[2 * count].native;
     shortcuts->settled = functions || !only_if_cached;
     return functions != NULL;
 }
 
-bool shortcuts_compile(Shortcuts *shortcuts) { return load_native(shortcuts, false); }
+static bool load_tape(Shortcuts *shortcuts, Tape *tape, bool only_if_cached) {
+    char *source = codegen_tape_source(shortcuts->plan, tape);
+    const Compiled *code =
+        shortcuts->compiler.load(shortcuts->compiler.context, source, CODEGEN_SYMBOL, only_if_cached);
+    free(source);
+    tape->native = code ? code->native : NULL;
+    tape->looked_in_cache = true;
+    tape->size = code || !only_if_cached ? 0 : tape->size;
+    return code != NULL;
+}
+
+bool shortcuts_compile(Shortcuts *shortcuts) {
+    bool fine = load_native(shortcuts, false);
+    for (size_t i = 0; i < TAPE_BUCKETS; i++)
+        for (Tape *tape = shortcuts->buckets[i]; fine && tape; tape = tape->next)
+            fine = !tape->size || !tape->instants || load_tape(shortcuts, tape, false);
+    return fine;
+}
+
+/* What the later runs will spend, if those before this one spent so much. A first run does not count on them, since its
+ * plan may be one that is loaded anew for each. */
+static double later_work(const Run *run, double spent) {
+    return run->number > 1 ? spent / (double)(run->number - 1) * (double)run->options.later_runs : 0;
+}
+
+/* As native_consider() does, but for one tape. That is far quicker to compile than all the shapes. */
+void native_consider_tape(Run *run, Tape *tape, uint64_t instants, Time period) {
+    enum { COST_OF_CALLING_A_TASK = 20, SHARE_TO_SPEND_FIRST = 32 };
+    tape->instants += instants;
+    double cost = COST_OF_STARTING_COMPILER + (double)tape->size * COST_TO_COMPILE_ONE;
+    double each = (double)(tape->size + COST_OF_CALLING_A_TASK * tape->tasks.count);
+    double spent = each * (double)tape->instants,
+           expected = each * (double)(run->horizon - run->time) / (double)period + later_work(run, spent);
+    if (!tape->looked_in_cache && spent + expected >= cost / CACHE_LOOK_IS_CHEAPER_BY &&
+        load_tape(run->options.shortcuts, tape, true))
+        return;
+    if (spent >= cost || (spent >= cost / SHARE_TO_SPEND_FIRST && expected > cost))
+        load_tape(run->options.shortcuts, tape, false);
+}
 
 /* Looks in the cache as soon as the run's pace shows that to be worth while, and compiles once the VM has spent as much
- * as compiling takes, or would spend that on the rest of this run. */
+ * as compiling takes, or would spend that on the rest of this run and the later ones. */
 void native_consider(Run *run) {
     Shortcuts *shortcuts = run->options.shortcuts;
     uint64_t look_cost = shortcuts->compile_cost / CACHE_LOOK_IS_CHEAPER_BY, spent = shortcuts->work + run->work;
@@ -152,11 +188,12 @@ void native_consider(Run *run) {
         return;
     double done = (double)(run->time - run->work_began), ahead = (double)(run->horizon - run->time);
     double expected = run->work >= step && done > 0 ? (double)run->work * ahead / done : 0;
+    expected += later_work(run, (double)shortcuts->work);
     if (!shortcuts->looked_in_cache && (spent >= look_cost || expected > 4 * (double)look_cost)) {
         shortcuts->looked_in_cache = true;
         if (load_native(shortcuts, true))
             return;
     }
-    if ((run->work >= 4 * look_cost && expected > (double)shortcuts->compile_cost) || spent >= shortcuts->compile_cost)
+    if ((spent >= 4 * look_cost && expected > (double)shortcuts->compile_cost) || spent >= shortcuts->compile_cost)
         load_native(shortcuts, false);
 }

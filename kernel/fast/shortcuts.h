@@ -55,6 +55,13 @@ struct Tape {
     uint64_t sure_in;            /* the last run in which they were seen to be */
     char *packed_tasks;          /* NULL until it is packed */
     Operand *packed_operands;
+
+    /* A short tape that is played in lockstep may be compiled as one function, which gives how many tasks it has done.
+     * If a program has stopped, it adds one more than their whole number to that. */
+    Native *native;
+    uint64_t size;     /* in VM instructions; 0 if it is not to be compiled */
+    uint64_t instants; /* that it has served in lockstep while it had a `size` */
+    bool looked_in_cache;
 };
 
 /* What a stock's step needs of the plan, in less memory. */
@@ -95,20 +102,18 @@ struct Shortcuts {
     Native **native;   /* by shape */
     Packing *packings; /* by shape, from when the source is written */
     bool has_packed_code;
-    /* The last tape that was played in lockstep before the source was written, if it can be compiled; or NULL. Its code
-     * gives how many tasks it has done. If a program has stopped, it adds one more than their whole number to that. */
-    const Tape *steady_tape;
-    Native *native_tape;
     char *source;
     uint64_t work, compile_cost; /* in VM instructions */
     bool looked_in_cache, settled;
 };
 
 void shortcuts_lend(Shortcuts *shortcuts, Run *run);
+/* Counts a stretch of instants in lockstep, with this period, and compiles their tape if that is worth while. */
+void native_consider_tape(Run *run, Tape *tape, uint64_t instants, Time period);
 void tape_build(Shortcuts *shortcuts, const Run *run, Tape *tape);
 /* In place of tape_choose(), for an instant with the same due clocks as the last one, which had this tape. */
 void tape_begin(Run *run, const Tape *tape);
-/* Goes on as tape_play() would, after the steady tape's code has given a count that is not the whole. */
+/* Goes on as tape_play() would, after the tape's own code has given a count that is not the whole. */
 Outcome tape_play_rest(Run *run);
 
 /* writing.c */
@@ -137,14 +142,16 @@ static inline bool plain_stocks_advance(Run *run, const PlainStock *stocks, uint
 /* After the last process of an instant that has a tape. */
 void tape_call_rates(Run *run);
 
-/* codegen.c: C source, to free(). Its symbol is an array: a Native for each shape, a PackedCode for each shape, and a
- * Native for the steady tape. Any of them may be NULL. */
+/* codegen.c: C source, to free(). Its symbol is an array: for a plan, a Native for each shape and then a PackedCode for
+ * each, any of which may be NULL; for a tape, its Native. */
 #define CODEGEN_SYMBOL "situ_native"
 typedef union {
     Native *native;
     PackedCode *packed;
 } Compiled;
 char *codegen_source(const Shortcuts *shortcuts);
-bool codegen_takes_tape(const Tape *tape);
+char *codegen_tape_source(const Plan *plan, const Tape *tape);
+/* Its instructions, or 0 if it cannot be one function. */
+uint64_t codegen_tape_size(const Tape *tape);
 
 #endif

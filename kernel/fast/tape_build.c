@@ -187,5 +187,6 @@ void tape_build(Shortcuts *shortcuts, const Run *run, Tape *tape) {
     add_roots(&builder);
     form_batches(shortcuts, tape);
     free(builder.stack.items);
+    tape->size = shortcuts->compiler.load ? codegen_tape_size(tape) : 0;
     tape->built = true;
 }

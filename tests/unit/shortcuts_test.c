@@ -10,6 +10,23 @@
 #include "kernel/snapshot/snapshot.h"
 #include "tests/support/rig.h"
 
+static bool has_tape(const Shortcuts *shortcuts, bool (*is_wanted)(const Tape *tape)) {
+    for (size_t i = 0; i < TAPE_BUCKETS; i++)
+        for (const Tape *tape = shortcuts->buckets[i]; tape; tape = tape->next)
+            if (is_wanted(tape))
+                return true;
+    return false;
+}
+
+static bool is_compiled(const Tape *tape) { return tape->native; }
+
+static bool has_packed_test(const Tape *tape) {
+    for (size_t i = 0; i < tape->tests.count; i++)
+        if (tape->tests.items[i].packed)
+            return true;
+    return false;
+}
+
 /* A clock and two series go in step, but for gaps and a slower clock. At last a program stops, or an input lapses. */
 static void a_compiled_tape_agrees_with_the_general_scheduler(void **state) {
     (void)state;
@@ -34,7 +51,7 @@ static void a_compiled_tape_agrees_with_the_general_scheduler(void **state) {
         g_autofree char *expected = rig_digest(&rig, "*");
         rig.shortcuts = shortcuts_new(&rig.model->plan, (NativeCompiler){.load = compiler_load_source});
         for (int run = 0; run < 2; run++) {
-            assert_true(run == 0 || (shortcuts_compile(rig.shortcuts) && rig.shortcuts->native_tape));
+            assert_true(run == 0 || (shortcuts_compile(rig.shortcuts) && has_tape(rig.shortcuts, is_compiled)));
             assert_int_equal(rig_run(&rig), status);
             g_autofree char *got = rig_digest(&rig, "*");
             assert_string_equal(got, expected);
@@ -130,18 +147,9 @@ static void bare_instants_agree_with_the_general_scheduler(void **state) {
                         *model = g_strdup_printf(text, seed % 3 == 1 ? 300 : 9000, seed % 3 == 2 ? 300 : 9000);
         g_auto(Rig) rig = rig_open(model, data, (LoadOptions){0});
         g_autofree char *course = assert_courses_agree(&rig);
-        assert_non_null(rig.shortcuts->native_tape);
+        assert_true(has_tape(rig.shortcuts, is_compiled));
         assert_true(g_str_has_suffix(course, "finished") == (seed % 3 == 0));
     }
-}
-
-static size_t count_packed_tests(const Shortcuts *shortcuts) {
-    size_t count = 0;
-    for (size_t i = 0; i < TAPE_BUCKETS; i++)
-        for (const Tape *tape = shortcuts->buckets[i]; tape; tape = tape->next)
-            for (size_t t = 0; t < tape->tests.count; t++)
-                count += tape->tests.items[t].packed != NULL;
-    return count;
 }
 
 /* Conditions fire at random, pull values ahead of the tape, set each other off, and in some models fail. */
@@ -172,10 +180,34 @@ static void packed_tests_and_windows_agree_with_the_general_scheduler(void **sta
         const char *const some[] = {"*.peak", "*.usual", "*.high", "*.low", "*.after", "*.wet", NULL};
         g_auto(Rig) rig = rig_open(model, data, (LoadOptions){.record = seed % 3 ? NULL : some});
         g_autofree char *course = assert_courses_agree(&rig);
-        assert_true(count_packed_tests(rig.shortcuts) > 0);
+        assert_true(has_tape(rig.shortcuts, has_packed_test));
         finished += g_str_has_suffix(course, "finished");
     }
     assert_in_range(finished, 9, 11);
+}
+
+static const void *count_compilings(void *count, const char *source, const char *symbol, bool only_if_cached) {
+    (void)source, (void)symbol;
+    *(int *)count += !only_if_cached;
+    return NULL;
+}
+
+static void a_short_run_compiles_only_if_many_are_to_follow(void **state) {
+    (void)state;
+    g_auto(Rig) rig = rig_open("situ: 1\ntime: {start: 2001-01-01, end: 2011-01-01, step: 1h}\n"
+                               "resources: {x: {initial: 0, formula: 'sqrt(prev(x) + 2)'}}\n",
+                               NULL, (LoadOptions){.record = (const char *const[]){NULL}});
+    for (uint64_t later_runs = 0; later_runs <= 1000; later_runs += 1000) {
+        int count = 0;
+        Shortcuts *shortcuts = shortcuts_new(&rig.model->plan, (NativeCompiler){&count, count_compilings});
+        for (int second = 0; second < 2; second++) {
+            Run *run = run_new(&rig.model->plan, &(RunOptions){.shortcuts = shortcuts, .later_runs = later_runs});
+            assert_int_equal(run_advance(run, TIME_NEVER), RUN_FINISHED);
+            assert_int_equal(count > 0, second && later_runs);
+            run_free(run);
+        }
+        shortcuts_free(shortcuts);
+    }
 }
 
 static void assert_ids_equal(Ids ids, Ids expected) {
@@ -237,6 +269,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(bare_instants_agree_with_the_general_scheduler),
         cmocka_unit_test(packed_tasks_agree_with_the_general_scheduler),
         cmocka_unit_test(packed_tests_and_windows_agree_with_the_general_scheduler),
+        cmocka_unit_test(a_short_run_compiles_only_if_many_are_to_follow),
         cmocka_unit_test(shared_sums_agree_with_sums_that_are_written_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
