@@ -104,7 +104,7 @@ static gboolean receive_reply(int socket, GIOCondition condition, void *data);
 
 static bool start_worker(WorkerPlace *place) {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    if (!supervisor || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return false;
     place->socket = ends[0];
     place->its_socket = ends[1];
@@ -236,6 +236,7 @@ void places_begin(Supervisor *its_supervisor, int first) {
 }
 
 void places_end(void) {
+    supervisor = NULL;
     g_clear_handle_id(&looking, g_source_remove);
     for (WorkerPlace *place = places; place < places + PLACE_COUNT; place++) {
         if (place->current)

@@ -11,6 +11,7 @@ typedef void (*ReplyHandler)(void *caller, const char *line, size_t size, bool i
 
 /* A worker closes every descriptor from `first_private` on, so that it keeps no port or connection open. */
 void places_begin(Supervisor *supervisor, int first_private);
+/* Refuses all calls, those that come later too. */
 void places_end(void);
 
 /* Queues a call for its worker. `id` is the page's name for it, or NULL. */

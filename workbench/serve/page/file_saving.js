@@ -22,9 +22,10 @@ class OpenFiles {
         this.entries = new Map();
         /** Reading and saving take turns, so that no answer is older than what the page knows. */
         this.turn = Promise.resolve();
-        /** Why the last save failed. @type {?Error} */
+        /** Why the last save failed. @type {?CallError} */
         this.fault = null;
-        this.draftsAreKept = true;
+        /** The files for whose drafts the browser has no room. @type {Set<string>} */
+        this.unkept = new Set();
     }
 
     /** @template T @param {() => Promise<T>} work @returns {Promise<T>} */
@@ -72,13 +73,13 @@ class OpenFiles {
 
     /** @param {OpenFile} entry */
     keepDraft({file, text, base}) {
+        this.unkept.delete(file);
+        localStorage.removeItem(this.draftKey(file));
         try {
-            if (text === base)
-                localStorage.removeItem(this.draftKey(file));
-            else
+            if (text !== base)
                 localStorage.setItem(this.draftKey(file), JSON.stringify({text, base}));
         } catch {
-            this.draftsAreKept = false;
+            this.unkept.add(file);
         }
     }
 

@@ -47,7 +47,7 @@ class Project {
         const kept = state.kept("model", {token: "", model: null});
         this.model = kept.token === server.token && (!kept.model || this.files.includes(kept.model)) ? kept.model : first;
         window.addEventListener("pagehide", () => this.open.saveAtOnce());
-        window.addEventListener("beforeunload", event => !this.open.draftsAreKept && this.open.unsaved().length && event.preventDefault());
+        window.addEventListener("beforeunload", event => this.open.unkept.size && event.preventDefault());
         this.watch();
     }
 
@@ -198,7 +198,7 @@ class Project {
                 if (!error.isAway)
                     console.error(error);
             }
-            if (this.open.fault || this.open.unsaved().length)
+            if (this.open.fault ? this.open.fault.isAway : this.open.unsaved().length)
                 await this.open.save();
         }
     }

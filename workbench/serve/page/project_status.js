@@ -16,16 +16,16 @@ async function compareVersions({file, text, saved}) {
 
 /** @type {() => Content} */
 function describeSaving() {
-    const unsaved = project.open.unsaved(), disputed = unsaved.find(({isDisputed}) => isDisputed), {fault, draftsAreKept} = project.open;
+    const unsaved = project.open.unsaved(), disputed = unsaved.find(({isDisputed}) => isDisputed), {fault, unkept} = project.open;
     if (server.isAway)
-        return html("p", {}, "The server has stopped. ", draftsAreKept ? "This browser keeps your edits, and saves them" : "Keep this tab open: it saves your edits",
+        return html("p", {}, "The server has stopped. ", !unkept.size ? "This browser keeps your edits, and saves them" : "Keep this tab open: it saves your edits",
             " once you start ", html("code", {}, `situ serve --port ${location.port}`), ` again in ${server.folder}.`);
     if (disputed)
         return [html("p", {}, `${disputed.file} was changed outside, where you have changed it too. Yours is not saved yet.`),
             button("Compare…", () => compareVersions(disputed)), button("Keep mine", () => project.settle(disputed.file, true)),
             button("Take the file's", () => project.settle(disputed.file, false))];
     return fault && unsaved.length > 0 && [html("p", {}, `Your edit is not saved, and runs do not see it: ${fault.message}`),
-        button("Give it up", () => Promise.all(unsaved.map(({file}) => project.settle(file, false))))];
+        button("Try again", () => project.open.save()), button("Give it up", () => Promise.all(unsaved.map(({file}) => project.settle(file, false))))];
 }
 
 /** @type {(question: {file: string, digest: string}) => Promise<boolean>} */
