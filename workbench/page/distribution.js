@@ -1,6 +1,6 @@
 /* How one criterion is distributed over replicates, against its limit. It takes its data, and gives an element. */
-/* global axesFrame, estimateText, formatNumber, formatUnit, html, joining, limitGauge, note, roundScale, svg, withUnit */
-/* exported distributionCard, isSpread */
+/* global axesFrame, estimateText, formatNumber, formatUnit, html, joining, leftOut, limitGauge, note, roundScale, svg, withUnit */
+/* exported distributionCard, isSpread, studyDistributions */
 
 /**
  * @typedef {object} Distribution
@@ -62,4 +62,17 @@ function distributionCard(distribution, estimateOf) {
     return html("figure", {class: "card distribution", "data-criterion": name},
         html("figcaption", {}, html("h3", {}, name), verdict &&
             html("span", {class: `badge ${kind}`}, verdict, html("small", {}, ` by its ${joining(percentile)}`))), body);
+}
+
+/** @type {(study: Study, run: Run) => Content} */
+function studyDistributions(study, {distributions = [], situation}) {
+    const cards = distributions.map((found, i) => {
+        const {terms, beyondLimit, unsure} = situation.criteria[i], {name, unit, limit, percentile} = terms;
+        return distributionCard({...found, name, unit, limit, percentile, acceptable: limit === null ? undefined : unsure ? "unsure" : String(!beyondLimit)},
+            key => ({...found[key], unit}));
+    });
+    const hasCurve = card => Boolean(card.querySelector(".curve"));
+    return cards.length > 0 && [html("div", {class: "halves"}, cards.filter(hasCurve), cards.filter(card => !hasCurve(card))),
+        note(`Over the ${study.replicates} replicates. Each figure has its 95\u00a0% interval below it.`),
+        leftOut({items: cards, count: situation.criteria.length}, "distribution")];
 }

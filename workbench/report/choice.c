@@ -140,14 +140,18 @@ void report_choose_resources(const Report *report, ShownRun *run) {
     const StoredModel *model = &run->results.model;
     g_autofree bool *matched = g_new0(bool, model->resource_count);
     mark_matches(model, report->patterns, matched);
+    g_autoptr(GHashTable) charted = list_charted(model);
+    const Watch *watch = run->situation == NO_ID ? NULL : &report->study.situations[run->situation].watch;
+    for (uint32_t i = 0; report->is_brief && watch && i < watch->count; i++)
+        g_hash_table_add(charted, g_strdup(watch->resources[i]));
     for (uint32_t i = 0; i < model->resource_count; i++)
-        if (!model->resources[i].retired && (matched[i] || !*report->patterns))
+        if (!model->resources[i].retired && (report->is_brief ? g_hash_table_contains(charted, model->resources[i].path)
+                                                              : matched[i] || !*report->patterns))
             g_array_append_val(run->chosen, i);
     uint32_t room = report_share(report, MOST_RESOURCES_IN_ALL, MOST_RESOURCES);
     if (run->chosen->len <= room)
         return;
     run->unchosen = run->chosen->len - room;
-    g_autoptr(GHashTable) charted = list_charted(model);
     g_array_sort_with_data(run->chosen, compare_precedence, &(Precedence){model->resources, charted});
     g_array_sort(g_array_set_size(run->chosen, room), compare_ids);
 }

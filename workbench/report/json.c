@@ -57,3 +57,8 @@ json_t *report_doubles(const GArray *numbers) {
     g_autofree char *text = g_base64_encode((const guchar *)bits, numbers->len * sizeof *bits);
     return json_string_nocheck(text);
 }
+
+json_t *pool_values(const Pool *pool) {
+    g_autofree char *text = g_strconcat("[", pool->text->str, "null]", NULL);
+    return json_loads(text, 0, NULL);
+}

@@ -22,9 +22,9 @@ static bool is_report_or_empty(FILE *file) {
     return !ferror(file) && (size == 0 || (g_str_has_prefix(head, "<!DOCTYPE html>") && strstr(head, MARK)));
 }
 
-bool page_file_check(const char *path) {
+bool page_file_check(const EngineHost *host, const char *path) {
     if (g_str_has_suffix(path, ".gpkg")) {
-        command_fail(STATUS_BAD_INPUT, "%s names a store: give -o a name that ends in .html", path);
+        host_fail(host, STATUS_BAD_INPUT, "%s names a store: give -o a name that ends in .html", path);
         return false;
     }
     if (is_stream(path))
@@ -34,30 +34,30 @@ bool page_file_check(const char *path) {
     if (!file && errno == ENOENT && access(folder, W_OK) == 0)
         return true;
     if (!file) {
-        command_fail(STATUS_BAD_INPUT, "cannot write %s: %s", path, g_strerror(errno));
+        host_fail(host, STATUS_BAD_INPUT, "cannot write %s: %s", path, g_strerror(errno));
         return false;
     }
     bool may_replace = is_report_or_empty(file);
     fclose(file);
     if (!may_replace)
-        command_fail(STATUS_BAD_INPUT, "%s would be lost, and is not a page that Situ wrote: give -o another name",
-                     path);
+        host_fail(host, STATUS_BAD_INPUT, "%s would be lost, and is not a page that Situ wrote: give -o another name",
+                  path);
     return may_replace;
 }
 
-static ExitStatus write_stream(const char *path, const GString *page) {
+static ExitStatus write_stream(const EngineHost *host, const char *path, const GString *page) {
     FILE *file = fopen(path, "w");
     if (!file)
-        return command_fail(STATUS_BAD_INPUT, "cannot write %s: %s", path, g_strerror(errno));
+        return host_fail(host, STATUS_BAD_INPUT, "cannot write %s: %s", path, g_strerror(errno));
     bool whole = fwrite(page->str, 1, page->len, file) == page->len;
     if (fclose(file) != 0 || !whole)
-        return command_fail(STATUS_FAILED, "cannot write %s: %s", path, g_strerror(errno));
+        return host_fail(host, STATUS_FAILED, "cannot write %s: %s", path, g_strerror(errno));
     return STATUS_DONE;
 }
 
 /* The new page keeps the old one's permissions, so that a private one stays private. */
-static ExitStatus replace_file(const char *path, const GString *page) {
-    if (!page_file_check(path))
+static ExitStatus replace_file(const EngineHost *host, const char *path, const GString *page) {
+    if (!page_file_check(host, path))
         return STATUS_BAD_INPUT;
     g_autofree char *target = realpath(path, NULL);
     struct stat old;
@@ -65,14 +65,10 @@ static ExitStatus replace_file(const char *path, const GString *page) {
     g_autoptr(GError) error = NULL;
     if (!g_file_set_contents_full(exists ? target : path, page->str, (gssize)page->len, G_FILE_SET_CONTENTS_CONSISTENT,
                                   exists ? old.st_mode & ACCESSPERMS : DEFFILEMODE, &error))
-        return command_fail(STATUS_FAILED, "cannot write %s: %s", path, error->message);
+        return host_fail(host, STATUS_FAILED, "cannot write %s: %s", path, error->message);
     return STATUS_DONE;
 }
 
-ExitStatus page_file_write(const char *path, const GString *page) {
-    ExitStatus status = is_stream(path) ? write_stream(path, page) : replace_file(path, page);
-    g_autofree char *size = g_format_size(page->len);
-    if (status == STATUS_DONE)
-        fprintf(stderr, "situ: wrote %s (%s)\n", path, size);
-    return status;
+ExitStatus page_file_write(const EngineHost *host, const char *path, const GString *page) {
+    return is_stream(path) ? write_stream(host, path, page) : replace_file(host, path, page);
 }

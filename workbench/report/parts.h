@@ -32,12 +32,15 @@ typedef struct {
     uint32_t run_count;
     Pool pool;
     json_t *json;
+    bool is_brief;       /* it has only the resources that named charts and fans show */
     const GArray *stops; /* the times of the page's clock, once the series are added */
 } Report;
 
 /* json.c. All but pool_add() make a new value. Times are in milliseconds. NULL, NaN and TIME_NONE give null. */
 Pool pool_start(void);
 void pool_finish(Pool *pool);
+/* Its values, as an array. */
+json_t *pool_values(const Pool *pool);
 /* Takes the value over, and gives its index as a new value. */
 json_t *pool_add(Pool *pool, json_t *value);
 json_t *report_text(const char *text);
@@ -59,6 +62,11 @@ const char *report_idle_pattern(const Report *report);
 static inline uint32_t report_share(const Report *report, uint32_t total, uint32_t most) {
     return MIN(total / report->run_count, most);
 }
+
+/* gather.c: after the choice of runs, all but the budgets. `takes_latest` is as for report_add_analyses(). */
+bool report_gather(Report *report, bool takes_latest);
+/* Frees all that the report has, and closes its store if that is still open. */
+void report_finish(Report *report);
 
 /* Each of these adds its keys to the JSON of a run, or of the report. */
 bool report_add_structure(Report *report, ShownRun *run);

@@ -1,7 +1,6 @@
 /* situ report */
 #include <string.h>
 
-#include "base/version.h"
 #include "workbench/cli/command.h"
 #include "workbench/report/page_file.h"
 #include "workbench/report/parts.h"
@@ -20,19 +19,7 @@ static ExitStatus gather(Report *report, const GArray *numbers) {
     const char *idle = report_idle_pattern(report);
     if (idle)
         return command_fail(STATUS_BAD_INPUT, "no resource matches '%s'", idle);
-    g_autofree char *name = g_path_get_basename(store_path(report->store));
-    json_object_update_new(
-        report->json,
-        json_pack("{so ss so}", "store", report_text(name), "version", SITU_VERSION, "patterns",
-                  report_texts((const char *const *)report->patterns, g_strv_length((char **)report->patterns))));
-    bool sound = true;
-    for (ShownRun *run = report->runs; sound && run < report->runs + report->run_count; run++) {
-        report_choose_resources(report, run);
-        sound = report_add_record(report, run) && report_add_structure(report, run) &&
-                report_add_observations(report, &run->results, run->json) && report_add_distributions(report, run);
-    }
-    if (!sound || !report_add_study(report) || !report_add_analyses(report, !numbers->len) ||
-        !report_add_series(report) || !report_add_shapes(report))
+    if (!report_gather(report, !numbers->len))
         return command_fail_store(STATUS_BAD_INPUT, report->store);
     if (report->runs->unchosen)
         command_warn("the page has no room for %u of the resources: choose with patterns such as 'pond.*'",
@@ -46,7 +33,7 @@ static char *default_output(const char *store) {
 }
 
 static ExitStatus make_report(char *const *operands, const GArray *numbers, const char *output, bool budgets) {
-    if (!page_file_check(output))
+    if (!page_file_check(command_host(), output))
         return STATUS_BAD_INPUT;
     Store *store = command_open_store(operands[0], STORE_READ);
     if (!store)
@@ -58,11 +45,11 @@ static ExitStatus make_report(char *const *operands, const GArray *numbers, cons
         status = STATUS_INTERRUPTED;
     if (status == STATUS_DONE) {
         g_autoptr(GString) page = report_page(&report);
-        status = page_file_write(output, page);
+        g_autofree char *size = g_format_size(page->len);
+        if ((status = page_file_write(command_host(), output, page)) == STATUS_DONE)
+            fprintf(stderr, "situ: wrote %s (%s)\n", output, size);
     }
-    json_decref(report.json);
-    pool_finish(&report.pool);
-    arena_free(report.arena);
+    report_finish(&report);
     return status;
 }
 

@@ -9,7 +9,9 @@
     X(chart) \
     X(edit) \
     X(example) \
+    X(decide) \
     X(file) \
+    X(finding) \
     X(level) \
     X(map) \
     X(outline) \

@@ -110,13 +110,6 @@ static GArray *choose_stops(const Results *results, json_t *arguments, size_t mo
     return g_array_append_val(stops, end);
 }
 
-/* Frees the pool, and gives its values. */
-static json_t *unpack_pool(Pool *pool) {
-    g_autofree char *text = g_strconcat("[", pool->text->str, "null]", NULL);
-    pool_finish(pool);
-    return json_loads(text, 0, NULL);
-}
-
 /* NULL if the store fails. */
 static json_t *describe_elements(Pool *pool, const Results *results, const GArray *ids, const GArray *stops,
                                  size_t limit) {
@@ -158,7 +151,8 @@ static json_t *give_series(PageCall *call, json_t *arguments) {
         g_autoptr(GArray) ids = runs_find_resources(run, *path);
         is_sound = json_array_append_new(named, describe_elements(&report.pool, results, ids, stops, limit)) == 0;
     }
-    json_object_set_new(answer, "pool", unpack_pool(&report.pool));
+    json_object_set_new(answer, "pool", pool_values(&report.pool));
+    pool_finish(&report.pool);
     return is_sound ? answer : fail_store(call, results, answer);
 }
 

@@ -1,20 +1,7 @@
 /* Puts the report's analyses, its observations and a study's distributions into their sections. */
-/* global ObservationsView, REPORT, RUNS, STUDY, analysisTitle, byId, distributionCard, fill, findingsView, html, leftOut, note, pooled,
+/* global ObservationsView, REPORT, RUNS, STUDY, analysisTitle, byId, fill, findingsView, html, pooled, studyDistributions,
    unpackObservations */
 /* exported AnalysesView */
-
-/** @type {(run: Run) => Content} */
-function studyDistributions({distributions = [], situation}) {
-    const cards = distributions.map((found, i) => {
-        const {terms, beyondLimit, unsure} = situation.criteria[i], {name, unit, limit, percentile} = terms;
-        return distributionCard({...found, name, unit, limit, percentile, acceptable: limit === null ? undefined : unsure ? "unsure" : String(!beyondLimit)},
-            key => ({...found[key], unit}));
-    });
-    const hasCurve = card => Boolean(card.querySelector(".curve"));
-    return cards.length > 0 && [html("div", {class: "halves"}, cards.filter(hasCurve), cards.filter(card => !hasCurve(card))),
-        note(`Over the ${STUDY.replicates} replicates. Each figure has its 95\u00a0% interval below it.`),
-        leftOut({items: cards, count: situation.criteria.length}, "distribution")];
-}
 
 class AnalysesView {
     constructor() {
@@ -51,7 +38,7 @@ class AnalysesView {
         byId("observations").hidden = byId("observations-link").hidden = !this.ofRun;
         fill(byId("observations-body"), this.ofRun?.element);
         this.ofRun?.draw();
-        byId("distributions").hidden = !fill(byId("distributions-body"), studyDistributions(run)).hasChildNodes();
+        byId("distributions").hidden = !fill(byId("distributions-body"), STUDY && studyDistributions(STUDY, run)).hasChildNodes();
     }
 
     /** @returns {void} */
