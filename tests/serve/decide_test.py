@@ -46,6 +46,7 @@ class DecideTest(WorkbenchTest):
         page = self.open()
         page.click("#tab-decide")
         page.click(f"[data-kind={kind}]")
+        page.until("document.querySelector('.decide-keys')")
         return page
 
     def fill(self, selector, text):
@@ -69,8 +70,8 @@ class DecideTest(WorkbenchTest):
 
     def test_compare_ranks_as_the_command_does_and_the_result_lasts(self):
         page = self.begin(JUDGED, "compare")
-        self.fill("[data-key=replicates]", "12")
-        self.fill("[data-key=seed]", "7")
+        self.fill("#decide-form [data-key=replicates]", "12")
+        self.fill("#decide-form [data-key=seed]", "7")
         self.start()
         ranking = self.command("compare", "--replicates", "12", "--seed", "7")
         expected = [float(row[column]) for row in ranking for column in ("score", "fullest", "cost")]
@@ -88,7 +89,7 @@ class DecideTest(WorkbenchTest):
 
     def test_risk_and_sensitivity_have_the_commands_figures(self):
         page = self.begin(JUDGED, "sample")
-        self.fill("[data-key=replicates]", "50")
+        self.fill("#decide-form [data-key=replicates]", "50")
         self.start()
         found = self.findings("sample", "--replicates", "50")
         self.assertEqual(self.numbers("[data-criterion=fullest] .figures data")[1:], [float(found["fullest", key]) for key in ("mean", "p5", "p50", "p95")])
@@ -108,12 +109,12 @@ class DecideTest(WorkbenchTest):
         self.situ("run", "model.yaml", "-o", "taken.gpkg")
         (leak,) = csv.DictReader(io.StringIO(self.situ("export", "taken.gpkg", "leak")))
         self.assertEqual(float(leak["value"]), float(found["leak", "best"]))
-        self.assertIn(f"pump={found['pump', 'choice']}", self.situ("runs", "taken.gpkg"))
+        self.assertIn(f"pump: {found['pump', 'choice']}", self.read("model.yaml"))
 
     def test_a_design_of_the_front_goes_into_the_model(self):
         page = self.begin(JUDGED, "optimize")
         page.click("[data-key=front]")
-        self.fill("[data-key=runs]", "200")
+        self.fill("#decide-form [data-key=runs]", "200")
         self.start()
         second = self.command("optimize", "--front", "--runs", "200")[1]
         page.choose("[data-key=design]", "Design 2")
@@ -156,7 +157,7 @@ class DecideTest(WorkbenchTest):
 
     def test_a_study_is_watched_and_cancelled_while_the_page_goes_on(self):
         page = self.begin(ENDLESS, "sample")
-        self.fill("[data-key=replicates]", "100000\n")
+        self.fill("#decide-form [data-key=replicates]", "100000\n")
         page.until("/^Risk: [1-9]/.test(byId('decide-status').innerText)")
         self.assertEqual(page.run("findEntries('leak').then(found => found.count)"), 1)
         page.keys("Enter")
@@ -165,7 +166,7 @@ class DecideTest(WorkbenchTest):
 
     def test_a_refusal_is_shown(self):
         page = self.begin(JUDGED, "sensitivity")
-        self.fill("[data-key=runs]", "2\n")
+        self.fill("#decide-form [data-key=runs]", "2\n")
         self.assertIn("is too few", page.until("document.querySelector('.decide-message.is-error')?.innerText"))
 
     def test_the_report_is_saved_into_the_project(self):

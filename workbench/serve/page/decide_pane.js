@@ -220,8 +220,20 @@ class DecidePane {
     }
 }
 
+/** Results need the height, so the area below makes way while the pane is in front. The user may still open it.
+ * @returns {void} */
+function makeRoomForResults() {
+    const isShown = shell.isShown("decide"), room = state.kept("decide.room", {isShown: false, wasOpen: false}), {below} = shell.areas;
+    if (isShown === room.isShown || !shell.areas.centre.inView)
+        return;
+    state.keep("decide.room", {isShown, wasOpen: !below.layout.closed});
+    if (isShown || room.wasOpen)
+        below.change({closed: isShown});
+}
+
 whenPageStarts(() => {
     const pane = new DecidePane(), enabled = () => Boolean(project.model);
+    shell.followers.push(makeRoomForResults);
     state.on("outline", () => pane.refresh());
     project.on("files", () => pane.form.contains(document.activeElement) || pane.drawForm());
     project.on("model", () => pane.forgetModel());
