@@ -14,10 +14,10 @@ from importlib import import_module
 from pathlib import Path
 
 MOST_ADDED = 0.10
-STEPS = 100_000
+STEPS = 1_000_000
 MODEL = """\
 situ: 1
-time: {start: 2000-01-01, end: 2000-01-02T03:46:40, step: 1s}
+time: {start: 2000-01-01, end: 2000-01-12T13:46:40, step: 1s}
 record: []
 resources:
   tick: {formula: (time - start) / 1 s}

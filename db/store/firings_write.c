@@ -15,9 +15,18 @@ struct FiringTally {
     const char *text; /* the rule's name, or NULL for none; in a child, the port's */
     FiringTally *parent, *child, *sibling;
 
-    Time *times;
-    size_t count, room;
+    Time *times; /* those that are in no chunk yet */
+    uint32_t count, room;
 };
+
+/* A row that is ready to be written. */
+typedef struct {
+    const FiringTally *tally;
+    Time first, last;
+    size_t count;
+    FiringOffsets offsets;
+    const char *text;
+} Chunk;
 
 typedef struct {
     const char *text;
@@ -31,6 +40,7 @@ struct Firings {
     GPtrArray *tallies;  /* all, in the order in which they were made */
     FiringTally **rules; /* those with no parent, hashed into `rule_room` places, which is a power of two */
     size_t rule_room;
+    GArray *chunks;
     HeldNote *unsettled; /* those of the present instant */
     size_t unsettled_count, unsettled_room, size;
 };
@@ -42,6 +52,7 @@ Firings *firings_new(const Plan *plan) {
     *firings = (Firings){.plan = plan,
                          .arena = arena_new(),
                          .tallies = g_ptr_array_new_with_free_func(free_times),
+                         .chunks = g_array_new(false, false, sizeof(Chunk)),
                          .rules = g_new0(FiringTally *, LEAST_ROOM),
                          .rule_room = LEAST_ROOM,
                          .unsettled = g_new(HeldNote, LEAST_ROOM),
@@ -52,6 +63,7 @@ Firings *firings_new(const Plan *plan) {
 void firings_free(Firings *firings) {
     g_ptr_array_unref(firings->tallies);
     g_free(firings->rules);
+    g_array_unref(firings->chunks);
     arena_free(firings->arena);
     g_free(firings->unsettled);
     g_free(firings);
@@ -116,19 +128,42 @@ void firings_add(Firings *firings, uint32_t process, NoteKind kind, const char *
         firings->unsettled = g_renew(HeldNote, firings->unsettled, firings->unsettled_room *= 2);
 }
 
+/* Moves the tally's first times into a chunk. Those from `apart` on never share one with earlier times, since they may
+ * be of an instant that fails and is done again. */
+static void close_chunk(Firings *firings, FiringTally *tally, Time apart) {
+    Time *times = tally->times;
+    uint32_t count = tally->count;
+    while (times[0] < apart && times[count - 1] >= apart)
+        count--;
+    char text[FIRING_OFFSETS_SIZE];
+    FiringOffsets offsets = firing_offsets_spell(times, count, text);
+    Chunk chunk = {tally, times[0], times[count - 1], count, offsets, arena_copy(firings->arena, text, offsets.length)};
+    g_array_append_val(firings->chunks, chunk);
+    tally->count -= count;
+    memmove(times, times + count, tally->count * sizeof *times);
+    firings->size += sizeof chunk + offsets.length;
+}
+
+static __attribute__((noinline)) void make_room(Firings *firings, FiringTally *tally, Time now) {
+    if (tally->room == FIRINGS_IN_A_CHUNK) {
+        close_chunk(firings, tally, now);
+        return;
+    }
+    uint32_t more = MIN(3 * tally->room + 8, FIRINGS_IN_A_CHUNK - tally->room);
+    tally->times = g_renew(Time, tally->times, tally->room += more);
+    firings->size += more * sizeof(Time);
+}
+
 void firings_settle(Firings *firings, Time now) {
-    size_t count = 0;
-    for (const HeldNote *note = firings->unsettled, *end = note + firings->unsettled_count; note < end; count++) {
+    for (const HeldNote *note = firings->unsettled, *end = note + firings->unsettled_count; note < end;) {
         FiringTally *tally = find_rule(firings, note);
         while (++note < end && is_effect(note->kind))
             tally = find_child(firings, tally, note);
-        if (tally->count == tally->room) {
-            tally->room = 2 * tally->room + 8;
-            tally->times = g_renew(Time, tally->times, tally->room);
-        }
+        if (tally->count == tally->room)
+            make_room(firings, tally, now);
         tally->times[tally->count++] = now;
     }
-    firings->size += count * sizeof(Time);
+
     firings->unsettled_count = 0;
 }
 
@@ -159,31 +194,26 @@ static const char *spell_effects(const Plan *plan, const FiringTally *tally, GSt
     return tally->text;
 }
 
-/* The firings from `apart` on get rows of their own. */
-static size_t measure_chunk(const Time *times, size_t left, Time apart) {
-    size_t count = MIN(left, FIRINGS_IN_A_CHUNK);
-    while (times[0] < apart && times[count - 1] >= apart)
-        count--;
-    return count;
+static void write_chunks(const Firings *firings, Store *store, int64_t run) {
+    g_autoptr(GString) effect = g_string_new(NULL), rulings = g_string_new(NULL);
+    for (guint i = 0; i < firings->chunks->len; i++) {
+        const Chunk *chunk = &g_array_index(firings->chunks, Chunk, i);
+        const char *rule = spell_effects(firings->plan, chunk->tally, effect, rulings);
+        store_execute(store, "INSERT INTO situ_firings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                      BIND(INTEGER(run), INTEGER(chunk->first),
+                           TEXT(firings->plan->processes[chunk->tally->process].path), TEXT(rule), INTEGER(chunk->last),
+                           INTEGER(chunk->count), TEXT(effect->len ? effect->str : NULL),
+                           TEXT(rulings->len ? rulings->str : NULL), INTEGER(chunk->offsets.step),
+                           INTEGER(chunk->offsets.width), BLOB(chunk->text, chunk->offsets.length)));
+    }
 }
 
 void firings_write(Firings *firings, Store *store, int64_t run, Time reached) {
-    g_autoptr(GString) effect = g_string_new(NULL), rulings = g_string_new(NULL);
-    char text[FIRING_OFFSETS_SIZE];
-    for (guint i = 0; i < firings->tallies->len; i++) {
-        const FiringTally *tally = firings->tallies->pdata[i];
-        const char *rule = tally->count ? spell_effects(firings->plan, tally, effect, rulings) : NULL;
-        for (size_t done = 0, count = 0; done < tally->count; done += count) {
-            const Time *times = tally->times + done;
-            count = measure_chunk(times, tally->count - done, reached);
-            FiringOffsets offsets = firing_offsets_spell(times, count, text);
-            store_execute(store, "INSERT INTO situ_firings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                          BIND(INTEGER(run), INTEGER(times[0]), TEXT(firings->plan->processes[tally->process].path),
-                               TEXT(rule), INTEGER(times[count - 1]), INTEGER(count),
-                               TEXT(effect->len ? effect->str : NULL), TEXT(rulings->len ? rulings->str : NULL),
-                               INTEGER(offsets.step), INTEGER(offsets.width), BLOB(text, offsets.length)));
-        }
-    }
+    for (guint i = 0; i < firings->tallies->len; i++)
+        for (FiringTally *tally = firings->tallies->pdata[i]; tally->count;)
+            close_chunk(firings, tally, reached);
+    write_chunks(firings, store, run);
+    g_array_set_size(firings->chunks, 0);
     g_ptr_array_set_size(firings->tallies, 0);
     memset(firings->rules, 0, firings->rule_room * sizeof(FiringTally *));
     arena_clear(firings->arena);
