@@ -198,7 +198,7 @@ const char *overrides_find(const Model *model, const char *const *texts, uint32_
     for (; texts && *texts; texts++) {
         RunOverride item;
         if (g_str_has_prefix(*texts, model->plan.resources[resource].path) && bind_one(model, *texts, &item) &&
-            item.resource == resource && item.value == value &&
+            item.resource == resource && (isnan(value) || item.value == value) &&
             (time == item.from || (time > item.from && time < item.until)))
             found = *texts;
     }

@@ -19,7 +19,7 @@ Time overrides_earliest(const char *const *texts);
 
 /* Those that have a resource in this structure, in the arena. */
 const RunOverride *overrides_bind(Model *model, const char *const *texts, Arena *arena, size_t *count);
-/* The full text of the one that gave the resource this value at this time; or NULL. */
+/* The full text of the one that gave the resource this value at this time; or NULL. NaN stands for any value. */
 const char *overrides_find(const Model *model, const char *const *texts, uint32_t resource, double value, Time time);
 
 #endif

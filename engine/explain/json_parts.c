@@ -61,6 +61,8 @@ void explained_put_firing(json_t *object, const TracedFiring *firing) {
         explained_put_text(item, "effect", rule_effect_name(effect->kind));
         explained_put_text(item, "resource", effect->path);
         explained_put_value(item, effect->type, effect->value);
+        if (effect->override)
+            explained_put_text(item, "override", effect->override);
         explained_append(object, "effects", item);
     }
 }

@@ -58,8 +58,13 @@ static void add_effect(const Accounting *accounting, TracedFiring *firing, const
     const Port *own = &accounting->step->executor->outputs[port];
     const Resource *resource = id == NO_ID ? NULL : &accounting->plan->resources[id];
     /* Its conclusions may be noted later, so `wanted` holds the port's name until then. */
-    RuleEffect effect = {note->note, resource ? resource->path : own->name, resource ? resource->type : own->type,
-                         write ? write->value : NAN, own->name};
+    RuleEffect effect = {note->note,
+                         resource ? resource->path : own->name,
+                         resource ? resource->type : own->type,
+                         write ? write->value : NAN,
+                         own->name,
+                         id,
+                         NULL};
     g_array_append_val(firing->effects, effect);
 }
 

@@ -10,8 +10,10 @@ typedef struct {
     NoteKind kind; /* NOTE_SET, NOTE_HELD or NOTE_OVERRULED */
     const char *path;
     const ValueType *type;
-    double value;       /* that the resource got; NaN if it got none */
-    const char *wanted; /* the firing's bounds on it and its fact, on one line */
+    double value;         /* that the resource got; NaN if it got none */
+    const char *wanted;   /* the firing's bounds on it and its fact, on one line */
+    uint32_t resource;    /* or NO_ID */
+    const char *override; /* that took the value's place, or NULL. Only a verdict looks for it */
 } RuleEffect;
 
 typedef struct {

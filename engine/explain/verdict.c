@@ -1,11 +1,14 @@
 #include "engine/explain/verdict.h"
 
+#include <math.h>
+
 #include <inttypes.h>
 #include <string.h>
 
 #include "engine/build_check.h"
 #include "engine/explain/eras.h"
 #include "engine/explain/origin.h"
+#include "engine/overrides.h"
 #include "engine/rule_names.h"
 
 enum { MOST_NAMED = 8 };
@@ -76,6 +79,18 @@ static void add_short_windows(RuleVerdict *verdict, const Plan *plan, const Trac
 }
 
 /* False if the process did not try the rule in this instant. */
+static void find_overrides(const RuleVerdict *verdict, const Replay *replay) {
+    for (guint i = 0; i < verdict->account.firings->len; i++) {
+        const GArray *effects = g_array_index(verdict->account.firings, TracedFiring, i).effects;
+        for (guint k = 0; k < effects->len; k++) {
+            RuleEffect *effect = &g_array_index(effects, RuleEffect, k);
+            if (effect->resource != NO_ID && effect->kind != NOTE_OVERRULED)
+                effect->override =
+                    overrides_find(verdict->model, replay->overrides, effect->resource, NAN, verdict->time);
+        }
+    }
+}
+
 static bool judge_instant(Inquiry *inquiry, Era *era, uint32_t process, Time time, RuleVerdict *verdict) {
     const Plan *plan = era->replay->plan;
     const InstantTrace *trace =
@@ -95,6 +110,7 @@ static bool judge_instant(Inquiry *inquiry, Era *era, uint32_t process, Time tim
     verdict->track_step = step->name;
     verdict->executor = step->executor;
     verdict->account = rule_account_new(plan, found, NULL, inquiry->arena);
+    find_overrides(verdict, era->replay);
     verdict->failure = instant_trace_failure(trace);
     verdict->gave_way = found->end.kind == EVENT_ABANDONED && !found->has_failed;
     for (const TraceEvent *mark = found->first; mark; mark = mark->next)

@@ -29,6 +29,8 @@ static void add_effect(GArray *lines, LinePlace place, const RuleAccount *accoun
         append_deciders(line, account, NOTE_HELD, effect->path, ", held by");
     else
         append_deciders(line, account, NOTE_OVERRULED, effect->path, ", overruling");
+    if (effect->override)
+        g_string_append_printf(line, ", but an override took its place: %s", effect->override);
     ranked_lines_add(lines, place, "%s", line->str);
 }
 
