@@ -232,6 +232,14 @@ static void report_finding(const Search *search, Diagnostics *diagnostics, const
             diagnostics_hint(diagnostics, "%s %s", later->inputs[0], later->what);
 }
 
+/* The rules of a shipped set cover both sides of their comparisons, and the user could not change them anyway. */
+static bool is_all_shipped(const Outline *outline) {
+    for (guint i = 0; i < outline->rules->len; i++)
+        if (!form_is_shipped(outline->rules->pdata[i]))
+            return false;
+    return true;
+}
+
 static void note_unexamined(const Search *search, Diagnostics *diagnostics, double combinations, bool tried_all) {
     Location where = search->options->where;
     const Form *inexact = search->trial_values.inexact;
@@ -245,7 +253,7 @@ static void note_unexamined(const Search *search, Diagnostics *diagnostics, doub
             diagnostics, where,
             "the budget allowed %u trials for %s%.6g combinations of inputs; the rest were left unexamined",
             search->trials, combinations > search->trials ? "" : "over ", fmax(combinations, search->trials));
-    if (inexact && search->unanswered < search->trials)
+    if (inexact && search->unanswered < search->trials && !is_all_shipped(search->outline))
         diagnostics_note(diagnostics, (Location){.file = inexact->where.file},
                          "the search could only guess the inputs at which the comparison on line %u turns",
                          inexact->where.line);
