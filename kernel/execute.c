@@ -146,10 +146,7 @@ Memo *activation_memo(Activation *activation) {
 }
 
 void activation_note(Activation *activation, NoteKind kind, const char *text) {
-    Run *run = activation->run;
-    run->noted = true;
-    if (run->options.host.note)
-        run->options.host.note(run->options.host.context, activation->process, kind, text);
+    run_note(activation->run, activation->process, kind, text);
 }
 
 static Outcome end_hook(const Activation *activation, int status) {

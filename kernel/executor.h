@@ -69,6 +69,10 @@ typedef struct {
     const char *digest; /* of a rule set's files */
     const Port *outputs;
     const Location *rule_places; /* by rule, or NULL */
+    /* May be NULL, and is in a process of several steps. By rule, and false for one more: whether it is *plain*, so
+     * that with its index as the first argument SERVICE_EXECUTE would only note that it fired and set every output.
+     * Unless the run is traced, the service then gives NOTE_FIRED by itself, and the effects go without saying. */
+    const bool *is_plain;
 } Executor;
 
 struct Binding;

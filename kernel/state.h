@@ -367,6 +367,12 @@ void tape_end_tests(Run *run);
 /* shortcuts.c */
 void native_consider(Run *run);
 
+static inline void run_note(Run *run, uint32_t process, NoteKind kind, const char *text) {
+    run->noted = true;
+    if (run->options.host.note)
+        run->options.host.note(run->options.host.context, process, kind, text);
+}
+
 /* tracer.c */
 void run_tell(Run *run, Event event);
 /* Just before the write. */

@@ -177,16 +177,36 @@ static const char *find_output(const Plan *plan, uint32_t process, const char *p
     return port;
 }
 
+/* The step in which the tally's rule is plain, and so sets every output; or NULL. */
+static const Step *find_plain_step(const Plan *plan, const FiringTally *tally) {
+    const Step *step = plan->processes[tally->process].step_count ? plan->processes[tally->process].steps : NULL;
+    const Executor *executor = step ? step->executor : NULL;
+    for (uint32_t i = 0; executor && executor->is_plain && i < executor->rule_count; i++)
+        if (executor->rules[i] == tally->text && executor->is_plain[i])
+            return step;
+    return NULL;
+}
+
+static void append_ruling(GString *rulings, const char *word, const char *output) {
+    g_string_append(g_string_append(rulings, rulings->len ? "\n" : ""), word);
+    g_string_append(g_string_append_c(rulings, ' '), output);
+}
+
 /* Gives the rule. */
 static const char *spell_effects(const Plan *plan, const FiringTally *tally, GString *effect, GString *rulings) {
     static const char *const words[] = {"set", "held", "overruled"}; /* from NOTE_SET on */
     bool had[G_N_ELEMENTS(words)] = {0};
     g_string_truncate(effect, 0);
     g_string_truncate(rulings, 0);
+    const Step *plain = tally->parent ? NULL : find_plain_step(plan, tally);
+    for (uint32_t i = plain ? plain->targets.count : 0; i-- > 0;) {
+        had[0] = true;
+        uint32_t id = plain->targets.items[i];
+        append_ruling(rulings, words[0], id == NO_ID ? plain->executor->outputs[i].name : plan->resources[id].path);
+    }
     for (; tally->parent; tally = tally->parent) {
         had[tally->kind - NOTE_SET] = true;
-        g_string_append(g_string_append(rulings, rulings->len ? "\n" : ""), words[tally->kind - NOTE_SET]);
-        g_string_append(g_string_append_c(rulings, ' '), find_output(plan, tally->process, tally->text));
+        append_ruling(rulings, words[tally->kind - NOTE_SET], find_output(plan, tally->process, tally->text));
     }
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         if (had[i])

@@ -166,7 +166,7 @@ Unmet decision_why_not(const DecisionTable *table, uint32_t row, const double *v
     return unmet;
 }
 
-static __attribute__((noinline)) void note_cells(const DecisionTable *table, uint32_t row, Activation *activation) {
+static void note_cells(const DecisionTable *table, uint32_t row, Activation *activation) {
     g_autoptr(GString) lines = g_string_new(NULL);
     for (uint32_t i = 0; i < table->input_count; i++) {
         if (!decision_test(table, row, i)->count)
@@ -184,7 +184,7 @@ static __attribute__((noinline)) void note_cells(const DecisionTable *table, uin
     activation_note(activation, NOTE_CONCLUDED, lines->str);
 }
 
-static inline void note_row(const DecisionTable *table, uint32_t row, Activation *activation) {
+static void note_row(const DecisionTable *table, uint32_t row, Activation *activation) {
     activation_note(activation, NOTE_FIRED, table->executor.rules[row]);
     if (activation->traced)
         note_cells(table, row, activation);
@@ -218,7 +218,8 @@ static void answer_question(const DecisionTable *table, uint32_t first, Activati
     arena_free(arena);
 }
 
-static __attribute__((noinline)) Outcome examine_rows(const DecisionTable *table, Activation *activation) {
+Outcome decision_run(const Executor *executor, Activation *activation) {
+    const DecisionTable *table = (const DecisionTable *)executor;
     const double *values = activation->in + 1;
     uint32_t count = table->text->row_count;
     bool has_answer =
@@ -237,15 +238,4 @@ static __attribute__((noinline)) Outcome examine_rows(const DecisionTable *table
         return OUTCOME_DECLINE;
     g_autofree char *fault = decision_fault(table, values);
     return activation_fail(activation, "%s", fault);
-}
-
-/* Mostly the program has found the one row that can apply. */
-Outcome decision_run(const Executor *executor, Activation *activation) {
-    const DecisionTable *table = (const DecisionTable *)executor;
-    int32_t row = (int32_t)activation->in[0];
-    if (row == DECISION_NO_ANSWER || (uint32_t)row == executor->rule_count || table->shares[row] ||
-        activation->question)
-        return examine_rows(table, activation);
-    note_row(table, (uint32_t)row, activation);
-    return OUTCOME_DONE;
 }

@@ -2,6 +2,16 @@
 
 #include "executors/decision/draft.h"
 
+static const bool *find_plain_rows(const DecisionTable *table, uint32_t target_count, Arena *arena) {
+    bool *is_plain = ARENA_NEW(arena, bool, table->text->row_count + 1);
+    for (uint32_t row = 0; row < table->text->row_count; row++) {
+        is_plain[row] = !table->shares[row] && table->output_count == target_count;
+        for (uint32_t i = 0; i < table->output_count; i++)
+            is_plain[row] &= table->gives[(size_t)row * table->output_count + i];
+    }
+    return is_plain;
+}
+
 static void compile(StepBuild *build);
 
 static bool same_table(const Step *old, const Step *step) {
@@ -54,6 +64,8 @@ static void compile(StepBuild *build) {
         return;
     }
     decision_emit(&draft);
+    if (build->job->process.step_count == 1)
+        table->executor.is_plain = find_plain_rows(table, build->draft->target_count, model->arena);
     build->step->executor = &table->executor;
     build->step->origin = text->origin;
     if (table->is_on_demand && !table->has_all_defaults)

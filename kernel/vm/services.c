@@ -208,6 +208,13 @@ static double service_delay_months(Machine *machine, Operand operand, const doub
 }
 
 static double service_execute(Machine *machine, Operand operand, const double *arguments) {
+    const Executor *executor = ((const Step *)operand.pointer)->executor;
+    Run *run = machine_run(machine);
+    if (executor->is_plain && arguments[0] >= 0 && executor->is_plain[(uint32_t)arguments[0]] && !run->tracer) {
+        run->executions_left--;
+        run_note(run, machine->process, NOTE_FIRED, executor->rules[(uint32_t)arguments[0]]);
+        return 0;
+    }
     const Operand operands[EXECUTE_OPERANDS] = {[EXECUTE_MODULE] = {.pointer = NULL}, [EXECUTE_WITH] = operand};
     return machine->execute(machine, operands, arguments, NULL) ? 0 : NAN;
 }
