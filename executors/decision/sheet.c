@@ -40,12 +40,11 @@ static void append_numbers(GString *out, const DecisionDraft *draft, uint32_t in
         append_end(out, to.is_past ? "<= " : "< ", input, to);
     } else if (span.to >= input->range.to) {
         append_end(out, from.is_past ? "> " : ">= ", input, from);
-    } else if (!from.is_past && !to.is_past) {
+    } else { /* no cell can leave out a span's lower end, so this may also hold there */
         append_end(out, "", input, from);
         append_end(out, "..", input, to);
-    } else {
-        append_end(out, from.is_past ? "not <= " : "not < ", input, from);
-        append_end(out, to.is_past ? ", > " : ", >= ", input, to);
+        if (to.is_past)
+            append_end(out, ", ", input, to);
     }
 }
 

@@ -1,6 +1,6 @@
 /* Makes the page's elements. Text always goes in as text, so that nothing from a model can become markup. */
 /* global counted, exactValue, formatValue */
-/* exported byId, html, svg, fill, button, table, fillSelect, note, leftOut, valueElement, swatch, showMore */
+/* exported byId, html, svg, fill, refill, button, table, fillSelect, note, leftOut, valueElement, swatch, showMore */
 
 /**
  * @typedef {Node|string|number|boolean|null|undefined|Array<any>} Content An array holds more content.
@@ -18,6 +18,14 @@ function fill(element, ...content) {
         if (child || child === 0)
             element.append(child);
     return element;
+}
+
+/** The same, but children that would look the same stay, with their listeners, so that a click or the focus on one is not lost.
+ * @type {(element: Element, ...content: Content[]) => void} */
+function refill(element, ...content) {
+    const fresh = fill(/** @type {Element} */ (element.cloneNode()), content);
+    if (!fresh.isEqualNode(element))
+        fill(element, [...fresh.childNodes]);
 }
 
 /** A function listens to the event of its name.

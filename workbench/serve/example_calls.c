@@ -1,6 +1,7 @@
 /* What the rules did at an instant of a run, and their examples for `situ test`: see page/rule_examples.js. */
 #include "engine/example_file.h"
 #include "engine/explain/verdict.h"
+#include "model/yaml/splice.h"
 #include "workbench/serve/runs.h"
 
 static json_t *read_json(char *text) {
@@ -90,9 +91,25 @@ static json_t *find_examples(PageCall *call, json_t *arguments) {
     return json_pack("{so}", "found", found);
 }
 
+/* The text of a new file of examples that has these keys. */
+static json_t *write_examples(PageCall *call, json_t *arguments) {
+    const char *key;
+    json_t *keys, *value;
+    if (!page_call_unpack(call, arguments, "{so}", "keys", &keys))
+        return NULL;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autofree char *why = NULL;
+    json_object_foreach(keys, key, value) {
+        if (!splice_set(text, KEYS(key), value, &why))
+            return page_call_fail(call, "%s", why);
+    }
+    return json_pack("{ss}", "text", text->str);
+}
+
 const PageCallEntry example_calls[] = {
     {"rule_verdict", IN_RUN_WORKER, judge_rules},
     {"examples_find", IN_CHECK_WORKER, find_examples},
     {"examples_try", IN_CHECK_WORKER, try_examples},
+    {"examples_write", IN_CHECK_WORKER, write_examples},
     {0},
 };
