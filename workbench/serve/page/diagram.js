@@ -188,7 +188,8 @@ class Diagram {
             this.canvas.focus();
             this.load();
         };
-        fill(this.pages, workings, shown < count && [iconButton("left", "The page before", () => turn(-1), {disabled: !first}),
+        const caution = this.level?.leftOut > 0 && html("small", {title: "Select a node to see all of its own in the inspector"}, "Some arrows are left out");
+        fill(this.pages, caution, workings, shown < count && [iconButton("left", "The page before", () => turn(-1), {disabled: !first}),
             html("small", {}, `${formatNumber(first + 1)}–${formatNumber(first + shown)} of ${formatNumber(count)}`),
             iconButton("right", "The next page", () => turn(1), {disabled: first + shown === count})]);
     }

@@ -21,6 +21,7 @@
  * @property {number} count of the nodes inside, on all its pages
  * @property {number} page
  * @property {number} first
+ * @property {number} leftOut how many links and reads are not among the edges, for lack of room
  *
  * @typedef {{reads: boolean, constants: boolean, outside: boolean, workings: boolean}} DiagramShows
  */

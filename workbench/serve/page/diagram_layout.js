@@ -36,12 +36,14 @@ function edgesAmong(nodes, edges) {
 }
 
 /** A rank that is far too tall, as where fifty wells feed one pool, is folded into several columns, and a chain that is far too
- * long into several rows.
- * @type {(nodes: DiagramNode[]) => void} */
-function foldRanks(nodes) {
+ * long into several rows. A branching network stays as it is, since its edges would cross.
+ * @type {(nodes: DiagramNode[], edges: DiagramEdge[]) => void} */
+function foldRanks(nodes, edges) {
     const ranks = [...groupBy(nodes, ({x}) => Math.round(x))].sort(([a], [b]) => a - b).map(([, rank]) => rank.sort((a, b) => a.y - b.y));
     const most = Math.max(12, Math.ceil(Math.sqrt(nodes.length) * 1.4));
-    if (ranks.length <= 16 && ranks.every(rank => rank.length <= most))
+    const isChain = ranks.length > 16 && nodes.length < 2 * ranks.length;
+    const isFan = ranks.some(rank => rank.length > most) && ["from", "to"].some(end => new Set(edges.map(edge => edge[end])).size <= 3);
+    if (!isChain && !isFan)
         return;
     const columns = ranks.flatMap(rank => Array.from({length: Math.ceil(rank.length / most)}, (_, i) => rank.slice(i * most, (i + 1) * most)));
     const width = Math.max(...nodes.map(node => node.width)) + RANK_GAP, height = Math.max(...nodes.map(node => node.height)) + NODE_GAP;
@@ -74,7 +76,7 @@ function rankNodes(nodes, edges) {
     withoutLoops(edges).forEach(({kind, from, to}) => graph.setEdge(names.get(from), names.get(to), {weight: kind === "read" ? 1 : 4}));
     dagre.layout(graph);
     nodes.forEach(node => Object.assign(node, {x: graph.node(names.get(node)).x, y: graph.node(names.get(node)).y}));
-    foldRanks(nodes);
+    foldRanks(nodes, edges);
     closeGaps(nodes);
 }
 

@@ -40,14 +40,14 @@ class Viewport {
         state.keep(`view.${this.key}`, this.view);
     }
 
-    /** What could not be read at the size that fits is shown from its top left corner.
+    /** What could not be read at the size that fits is shown from its left edge.
      * @param {number} least zoom */
     fit(least = LEAST_READABLE_ZOOM) {
         const {width, height} = this.frame.getBoundingClientRect(), {left, right, top, bottom} = this.extent || {left: 0, right: 1, top: 0, bottom: 1};
         const room = Math.min((width - 2 * VIEW_MARGIN) / (right - left), (height - 2 * VIEW_MARGIN) / (bottom - top));
         const zoom = Math.max(least, Math.min(MOST_FITTED_ZOOM, room));
-        const offset = (size, low, high) => Math.max((size - (high - low) * zoom) / 2, VIEW_MARGIN) - low * zoom;
-        this.set({zoom, x: offset(width, left, right), y: offset(height, top, bottom), isMoved: false});
+        const x = Math.max((width - (right - left) * zoom) / 2, VIEW_MARGIN) - left * zoom;
+        this.set({zoom, x, y: (height - (top + bottom) * zoom) / 2, isMoved: false});
     }
 
     /** @returns {void} */
