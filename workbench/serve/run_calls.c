@@ -1,5 +1,6 @@
 /* Starts, advances and steers the page's runs. Most of these calls give the run's account. */
 #include <string.h>
+#include <time.h>
 
 #include "engine/api/model.h"
 #include "engine/api/supervised.h"
@@ -102,8 +103,8 @@ static json_t *start(PageCall *call, json_t *arguments) {
     return keep(call, run);
 }
 
-/* {run, through, and one of step, condition, or rule with process}. The account also has the `instant` that ended it. A
- * pause, a failure and a cancel are no failures of the call. */
+/* {run, through, and one of step, condition, or rule with process}. The account also has the `instant` that ended it,
+ * and the `seconds` of processor time that it took. A pause, a failure and a cancel are no failures of the call. */
 static json_t *advance(PageCall *call, json_t *arguments) {
     const char *condition = NULL, *rule = NULL, *process = NULL;
     int steps = false;
@@ -113,6 +114,7 @@ static json_t *advance(PageCall *call, json_t *arguments) {
         return NULL;
     Time until = runs_time(json_object_get(arguments, "through"), TIME_NEVER - 1) + 1, instant = TIME_NONE;
     runs_forget_results(run);
+    clock_t began = clock();
     situ_status status = steps       ? situ_run_step(run, &instant)
                          : condition ? situ_run_advance_until(run, condition, until, &instant)
                          : rule      ? situ_run_advance_until_fired(run, rule, process, until, &instant)
@@ -121,6 +123,7 @@ static json_t *advance(PageCall *call, json_t *arguments) {
         return NULL;
     json_t *account = run_account(call, run);
     json_object_set_new(account, "instant", report_time(instant));
+    json_object_set_new(account, "seconds", json_real((double)(clock() - began) / CLOCKS_PER_SEC));
     return account;
 }
 

@@ -7,7 +7,8 @@
  * @typedef {{controller: AbortController, time: ?number, move: ?object, done: Promise<unknown>}} RunJob `time` is how far it has come
  */
 
-const QUICK_RUN_MILLISECONDS = 300;
+/** A run is judged by its processor time, since a busy machine makes no model slow. Waiting, as for a database, counts for a tenth. */
+const QUICK_RUN_SECONDS = 0.3, SHARE_OF_WAITING = 0.1;
 
 /** Its events are `job`, when one begins, goes on or ends; and `trouble`, with an Error that kept a run from being made, or null. */
 class Runner {
@@ -84,9 +85,10 @@ class Runner {
     async advance(run, goal, signal) {
         const began = performance.now(), progress = ({time}) => this.job?.controller.signal === signal && this.events.emit("job", this.job.time = time);
         const account = {...run, ...await server.call("run_advance", {run: run.id, ...goal}, {signal, progress})};
-        const share = (account.reached - run.reached) / (run.end - run.start), took = performance.now() - began;
-        if (share > 0.5 || took > QUICK_RUN_MILLISECONDS)
-            this.isQuick = took < share * QUICK_RUN_MILLISECONDS;
+        const share = (account.reached - run.reached) / (run.end - run.start);
+        const took = Math.max(account.seconds, SHARE_OF_WAITING * (performance.now() - began) / 1000);
+        if (share > 0.5 || took > QUICK_RUN_SECONDS)
+            this.isQuick = took < share * QUICK_RUN_SECONDS;
         const isThere = !goal.condition && !goal.rule && account.reached > goal.through;
         return {...account, goal, instant: account.instant ?? (isThere ? goal.through : null)};
     }
