@@ -29,7 +29,15 @@
 const BAND_HEIGHT = 26, MOST_SHADED_FANS = 3;
 
 /** @type {(lists: ArrayLike<number>[]) => number[]} */
-const mergeTimes = lists => Array.from(Float64Array.from(new Set(lists.flatMap(times => Array.from(times)))).sort());
+function mergeTimes(lists) {
+    const all = new Float64Array(lists.reduce((count, {length}) => count + length, 0)), merged = [];
+    for (let i = 0, at = 0; i < lists.length; at += lists[i++].length)
+        all.set(lists[i], at);
+    for (const time of all.sort())
+        if (time !== merged[merged.length - 1])
+            merged.push(time);
+    return merged;
+}
 
 /** @type {(style: LineStyle) => SVGElement} */
 const lineKey = ({colour, dashes}) => svg("svg", {class: "line-key", viewBox: "0 0 22 6", "aria-hidden": "true"},

@@ -5,7 +5,7 @@
 #include "workbench/report/thinning.h"
 #include "workbench/serve/runs.h"
 
-enum { MOST_ROWS = 20000, MOST_BRIEF_ROWS = 3000, MOST_ELEMENTS = 12, BATCH = 512 };
+enum { MOST_ROWS = 20000, MOST_BRIEF_ROWS = 1200, MOST_STOPS = 1000, MOST_ELEMENTS = 12, BATCH = 512 };
 
 /* The last row that is not after the time, or else the opening value; NaN if that has lapsed. False if the store fails.
  */
@@ -137,7 +137,7 @@ static json_t *give_series(PageCall *call, json_t *arguments) {
         return NULL;
     size_t limit = json_is_true(json_object_get(arguments, "brief")) ? MOST_BRIEF_ROWS : MOST_ROWS;
     Duration period;
-    g_autoptr(GArray) stops = choose_stops(results, arguments, MOST_BRIEF_ROWS / ROWS_PER_STOP, &period);
+    g_autoptr(GArray) stops = choose_stops(results, arguments, MIN(limit / ROWS_PER_STOP, MOST_STOPS), &period);
     char text[TIME_TEXT_SIZE];
     json_t *named = json_array(), *times = json_array();
     json_t *answer = json_pack("{so so ss}", "named", named, "stops", times, "period", duration_format(period, text));

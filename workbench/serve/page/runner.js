@@ -272,6 +272,7 @@ class Runner {
                 showNotice(`The runs are lost: ${why}`, {kind: "caution"});
             this.forget();
         });
+        this.events.on("trouble", () => this.judge());
         state.on("choices", () => this.judge());
         state.on("run previousRun", () => state.keep("runs", {model: project.model, record: this.record, isQuick: this.isQuick,
             runs: [state.run, state.previousRun].map(run => run && {id: run.id, answers: run.answers, answerFile: run.answerFile, instant: run.instant, edition: run.edition})}));

@@ -30,7 +30,8 @@ class SliderRow {
             html("select", {"aria-label": path, change: () => this.take(Number(this.field.value), {})}, words.map((word, value) => html("option", {value}, word))) :
             textField("", {"aria-label": `Value of ${path}`, inputmode: "decimal", change: () => this.takeText()}));
         this.range = /** @type {HTMLInputElement} */ (html("input", {type: "range", "aria-label": path, hidden: words.length > 0,
-            pointerdown: () => this.move = {}, blur: () => this.move = {}, input: () => this.slide(), change: () => this.release()}));
+            pointerdown: () => this.move = {}, pointerup: () => this.release(), blur: () => this.move = {},
+            input: () => this.slide(), change: () => this.release()}));
         this.reset = iconButton("undo", `Back to the model's ${words[entry.value] ?? withUnit(formatNumber(entry.value), unit)}`, () => this.take(entry.value, {}), {name: "reset"});
         this.write = iconButton("save", "Write this value into the model", () => sliders.write(path), {name: "write"});
         this.drop = iconButton("close", "Remove the slider", () => {
@@ -69,15 +70,19 @@ class SliderRow {
     /** A slow model waits for the release.
      * @returns {void} */
     slide() {
-        sliders.set(this.entry, Number(this.range.value));
         sliders.isMoving = true;
+        sliders.set(this.entry, Number(this.range.value));
         if (runner.isQuick)
             runner.rerun(this.move);
     }
 
-    /** @returns {void} */
+    /** A slider that is let go where it began has no `change`.
+     * @returns {void} */
     release() {
+        if (!sliders.isMoving)
+            return;
         sliders.isMoving = false;
+        runner.judge();
         sliders.events.emit("release");
         if (state.stale || !state.run)
             runner.rerun(this.move);

@@ -49,7 +49,8 @@ class Sliders {
     /** @returns {void} */
     tell() {
         state.keep("sliders", {model: project.model, sliders: [...this.kept.values()]});
-        runner.judge();
+        if (!this.isMoving || !runner.isQuick) // a run that follows at once never shows as stale
+            runner.judge();
         this.events.emit("change");
     }
 
