@@ -127,6 +127,16 @@ static json_t *advance(PageCall *call, json_t *arguments) {
     return account;
 }
 
+/* Both of those at once, which spares a slider one wait. */
+static json_t *start_and_advance(PageCall *call, json_t *arguments) {
+    json_t *account = start(call, arguments);
+    if (!account)
+        return NULL;
+    json_object_set(arguments, "run", json_object_get(account, "id"));
+    json_decref(account);
+    return advance(call, arguments);
+}
+
 /* {run} */
 static json_t *give_account(PageCall *call, json_t *arguments) {
     situ_run *run = runs_find(call, arguments);
@@ -229,9 +239,15 @@ static json_t *explain(PageCall *call, json_t *arguments) {
 }
 
 const PageCallEntry run_calls[] = {
-    {"run_start", IN_RUN_WORKER, start},          {"run_advance", IN_RUN_WORKER, advance},
-    {"run_account", IN_RUN_WORKER, give_account}, {"run_check_files", IN_RUN_WORKER, check_files},
-    {"run_answer", IN_RUN_WORKER, answer},        {"run_override", IN_RUN_WORKER, override},
-    {"run_branch", IN_RUN_WORKER, make_branch},   {"run_rule_names", IN_RUN_WORKER, list_rules},
-    {"run_explain", IN_RUN_WORKER, explain},      {0},
+    {"run_start", IN_RUN_WORKER, start},
+    {"run_advance", IN_RUN_WORKER, advance},
+    {"run_whole", IN_RUN_WORKER, start_and_advance},
+    {"run_account", IN_RUN_WORKER, give_account},
+    {"run_check_files", IN_RUN_WORKER, check_files},
+    {"run_answer", IN_RUN_WORKER, answer},
+    {"run_override", IN_RUN_WORKER, override},
+    {"run_branch", IN_RUN_WORKER, make_branch},
+    {"run_rule_names", IN_RUN_WORKER, list_rules},
+    {"run_explain", IN_RUN_WORKER, explain},
+    {0},
 };

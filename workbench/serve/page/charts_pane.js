@@ -140,4 +140,5 @@ class ChartsPane {
 /** @type {ChartsPane} */
 let chartsPane;
 
-whenPageStarts(() => chartsPane = new ChartsPane());
+// It starts early, so that of all the views that follow a run it asks the worker first.
+whenPageStarts(() => chartsPane = new ChartsPane(), -10);

@@ -18,6 +18,7 @@
  * @property {number} end
  * @property {number} reached Every instant before it is done. A finished run has values at it too.
  * @property {?number} [instant] the last that it went through, if it was stopped there
+ * @property {number} [seconds] of processor time, for its last advance
  * @property {?number} branched when it took over from another run
  * @property {string[]} settings
  * @property {string[]} choices

@@ -77,18 +77,29 @@ class Runner {
     /** @param {string} name of a call that makes a run @param {object} fields @returns {Promise<RunAccount>} */
     async make(name, fields = {}) {
         const {model} = project, {signal} = this.stopper;
-        const options = await this.options(), account = await server.call(name, {...options, ...fields}, {signal});
+        const options = await this.options(), account = await server.call(name, {...options, ...fields}, {signal, progress: now => this.tellProgress(now)});
         return {...account, model, edition: options["edition"], answerFile: options["answerFile"], answers: fields["answers"] || []};
+    }
+
+    /** @param {{time: number}} progress */
+    tellProgress({time}) {
+        if (this.job)
+            this.job.time = time;
+        this.events.emit("job");
+    }
+
+    /** @param {RunAccount} run @param {number} from where it stood before @param {number} waited in milliseconds */
+    noteSpeed({start, end, reached, seconds}, from, waited) {
+        const share = (reached - from) / (end - start), took = Math.max(seconds, SHARE_OF_WAITING * waited / 1000);
+        if (share > 0.5 || took > QUICK_RUN_SECONDS)
+            this.isQuick = took < share * QUICK_RUN_SECONDS;
     }
 
     /** @param {RunAccount} run @param {RunGoal} goal @param {AbortSignal} signal @returns {Promise<RunAccount>} */
     async advance(run, goal, signal) {
-        const began = performance.now(), progress = ({time}) => this.job?.controller.signal === signal && this.events.emit("job", this.job.time = time);
-        const account = {...run, ...await server.call("run_advance", {run: run.id, ...goal}, {signal, progress})};
-        const share = (account.reached - run.reached) / (run.end - run.start);
-        const took = Math.max(account.seconds, SHARE_OF_WAITING * (performance.now() - began) / 1000);
-        if (share > 0.5 || took > QUICK_RUN_SECONDS)
-            this.isQuick = took < share * QUICK_RUN_SECONDS;
+        const began = performance.now();
+        const account = {...run, ...await server.call("run_advance", {run: run.id, ...goal}, {signal, progress: now => this.tellProgress(now)})};
+        this.noteSpeed(account, run.reached, performance.now() - began);
         const isThere = !goal.condition && !goal.rule && account.reached > goal.through;
         return {...account, goal, instant: account.instant ?? (isThere ? goal.through : null)};
     }
@@ -126,7 +137,10 @@ class Runner {
      * @param {{answers?: string[], overrides?: string[]}} fields @param {RunGoal} goal @param {AbortSignal} signal @param {boolean} isCompared
      * @returns {Promise<void>} */
     async startRun(fields, goal, signal, isCompared) {
-        const {move} = this.job, run = await this.advance(await this.make("run_start", fields), goal, signal);
+        const {move} = this.job, isAtOnce = move && this.isQuick && state.run?.state === "finished", began = performance.now();
+        const run = isAtOnce ? await this.make("run_whole", fields) : await this.advance(await this.make("run_start", fields), goal, signal);
+        if (isAtOnce)
+            this.noteSpeed(run, run.start, performance.now() - began);
         if (this.job.controller.signal === signal)
             this.show({...run, move}, isCompared && !(move && move === state.run?.move));
     }
