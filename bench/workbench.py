@@ -69,14 +69,19 @@ def judge(what: str, seconds: float, most: float) -> bool:
     return seconds < most
 
 
-def open_district(folder: Path) -> bool:
-    """From starting the command until the diagram is drawn, in a browser that is running and has not seen the page. The best of three."""
+def copy_district(folder: Path) -> None:
+    """With its modules trusted."""
     shutil.copytree(ROOT / "examples/district", folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.sqlite"))
     with closing(sqlite3.connect(folder / "permits.sqlite")) as permits:
         permits.executescript((folder / "permits.sql").read_text())
     with closing(Server(folder)) as server:
         for question in server.lines("outline")[-1]["untrusted"]:
             server.call("trust", digest=question.split()[0])
+
+
+def open_district(folder: Path) -> bool:
+    """From starting the command until the diagram is drawn, in a browser that is running and has not seen the page. The best of three."""
+    copy_district(folder)
     times = []
     for _ in range(3):
         with browser() as page:
@@ -140,9 +145,35 @@ def follow_slider(folder: Path) -> bool:
     return judge("two charts of ten years follow a slider", waits[-2], 0.1)
 
 
+def show_error(folder: Path) -> bool:
+    """From a key's event until the page has painted the error that it makes in the district. The slowest but one of ten."""
+    copy_district(folder)
+    with closing(Server(folder)) as server, browser() as page:
+        page.visit(server.address)
+        line = next(number for number, text in enumerate((folder / "model.yaml").read_text().splitlines(), 1) if "formula: " in text)
+        page.run(f"showText('model.yaml', {line}).then(() => textPane.editor.setCursor({line - 1}, "
+                 f"textPane.editor.getLine({line - 1}).match(/.*formula: \"?/)[0].length))")
+        page.run(f"""document.addEventListener("keydown", async ({{key, timeStamp}}) => {{
+            while (key === "q" && !document.querySelector(".text-error"))
+                await new Promise(done => setTimeout(done));
+            await {PAINTED};
+            if (key === "q")
+                waits.push((performance.now() - timeStamp) / 1000);
+        }}, true); window.waits = []""")
+        for count in range(10):
+            page.keys("q")
+            page.until(f"waits.length > {count}")
+            page.keys("Backspace")
+            page.until("outlineIsCurrent().then(() => state.outline.condition === 'sound')")
+        waits = sorted(page.run("waits"))
+        page.call("Page.navigate", url="about:blank")
+    return judge("an error in the district shows after a key", waits[-2], 0.3)
+
+
 MEASURES: list[Callable[[Path], bool]] = [
     open_district,
     many_objects,
+    show_error,
     follow_slider,
 ]
 

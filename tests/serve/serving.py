@@ -130,7 +130,7 @@ class Page(Browser):
         """Within the first visible element that matches and holds the text."""
         if not isinstance(target, str):
             return target
-        box = self.until(f"""(e => e && (e.scrollIntoViewIfNeeded(), e.getBoundingClientRect().toJSON()))(
+        box = self.until(f"""(e => e && (e.scrollIntoViewIfNeeded?.(), e.getBoundingClientRect().toJSON()))(
             [...document.querySelectorAll({json.dumps(target)})].find(e => e.getClientRects().length && e.textContent.includes({json.dumps(text)})))""")
         return box["x"] + box["width"] * across, box["y"] + box["height"] * down
 
@@ -231,10 +231,15 @@ class WorkbenchTest(unittest.TestCase):
 
     def open(self) -> Page:
         """The page as at a first visit, once it has its outline."""
-        if self.page.run("location.protocol") == "http:":
-            self.page.run("project.saved().then(() => sessionStorage.clear())")
+        self.leave()
         self.page.visit(self.server.address)
         return self.page
+
+    def leave(self) -> None:
+        """Closes the page once it has saved, and forgets what it would keep over a reload."""
+        if self.page.run("location.protocol") == "http:":
+            self.page.run("project.saved().then(() => sessionStorage.clear())")
+            self.page.call("Page.navigate", url="about:blank")
 
     @classmethod
     def write(cls, name: str, text: str) -> None:
