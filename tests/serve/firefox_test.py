@@ -1,4 +1,5 @@
-"""The main path in Firefox: see, build, type, run, ask why, edit rules and decide."""
+"""The main path in Firefox: see, build, type, run, ask why and decide."""
+import csv
 import json
 import tempfile
 import unittest
@@ -17,7 +18,7 @@ objects:
       volume: {unit: m3, initial: 0, rate: inflow - release}
       release: {unit: m3/d, decide: gate.csv}
 criteria:
-  peak: {value: highest(pond.volume), better: lower}
+  peak: {value: highest(pond.volume), nominal: 0 m3, tolerance: 1000 m3, better: lower}
 """
 
 
@@ -27,9 +28,10 @@ class FirefoxTest(WorkbenchTest):
     def test_the_main_path(self):
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile, closing(Firefox(Path(profile))) as page:
             page.visit(self.server.address)
-            for step in self.see_and_build, self.type_text, self.run_and_ask:
-                step(page)
-                page.screenshot(f"/tmp/server-ff-{step.__name__}.png")
+            self.see_and_build(page)
+            self.type_text(page)
+            self.run_and_ask(page)
+            self.decide(page)
             self.assertEqual(page.complaints() + page.each(".toast.bad"), [])
 
     def has(self, file, text):
@@ -63,6 +65,14 @@ class FirefoxTest(WorkbenchTest):
         self.situ("run", "model.yaml")
         self.assertEqual(value, json.loads(self.situ("explain", "model.gpkg", "pond.volume", day, "--format", "json"))["value"])
         self.assertGreater(value, 2000)
+
+    def decide(self, page):
+        page.click("#tab-decide")
+        page.click("[data-kind=compare]")
+        page.click("#decide-start:enabled")
+        page.until("document.querySelector('#ranking data')")
+        (row,) = csv.DictReader(self.situ("compare", "model.yaml", "-o", "study.gpkg", "--format", "csv").splitlines())
+        self.assertIn(float(row["peak"]), [float(value) for value in page.each("#ranking data", "e.value")])
 
 
 if __name__ == "__main__":

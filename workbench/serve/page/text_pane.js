@@ -48,8 +48,7 @@ class TextPane {
         editor.on("cursorActivity", () => {
             this.drawFoot();
             clearTimeout(this.caretTimer);
-            if (editor.hasFocus())
-                this.caretTimer = setTimeout(() => this.selectAtCaret(), CARET_MILLISECONDS);
+            this.caretTimer = setTimeout(() => editor.hasFocus() && this.selectAtCaret(), CARET_MILLISECONDS);
         });
         return editor;
     }
@@ -92,6 +91,7 @@ class TextPane {
             editor.setCursor({line: line - 1, ch}, null, {scroll: false});
             editor.scrollIntoView(null, this.body.clientHeight / 4);
         }
+        clearTimeout(this.caretTimer); // only the user's own moves select
         return true;
     }
 
