@@ -107,7 +107,7 @@ bool draft_delete(Draft *draft, Site site) {
     json_auto_t *section = depth > 1 ? splice_get(text->str, holder) : NULL;
     bool is_last = json_object_size(section) == 1 &&
                    g_strv_contains(KEYS("resources", "processes", "objects", "tables", "rasters", "criteria",
-                                        "substances", "observations", "set"),
+                                        "substances", "observations", "vary", "set"),
                                    holder[depth - 2]) &&
                    (depth < 3 || !g_strv_contains(KEYS("objects", "types", "one_of", "resources"), holder[depth - 3]));
     return splice_delete(text, is_last ? holder : site.keys, &why) || draft_refuse(draft, "in %s, %s", site.file, why);

@@ -14,7 +14,8 @@ typedef struct {
 typedef struct {
     const char *path;
     EntryKind kind;
-    bool for_type; /* in the user's own type, for all its objects */
+    bool for_type;        /* in the user's own type, for all its objects */
+    bool for_alternative; /* in the object's chosen alternative alone */
 } EditTarget;
 
 /* A resource's new source displaces the old one. */

@@ -106,6 +106,12 @@ Site sites_of_object(Arena *arena, const Model *model, const TreeObject *object,
         keys);
 }
 
+Site sites_of_alternative(Arena *arena, const Model *model, const TreeObject *object, const char *const *keys) {
+    const GArray *bodies = own_bodies(arena, model, object);
+    const OwnBody *last = bodies->len ? &g_array_index(bodies, OwnBody, bodies->len - 1) : NULL;
+    return last && last->is_alternative ? site_below(arena, last->site, keys) : (Site){0};
+}
+
 bool sites_is_own(Arena *arena, const Model *model, const TreeObject *object, const Node *body) {
     const GArray *bodies = own_bodies(arena, model, object);
     for (guint i = 0; i < bodies->len; i++)

@@ -130,7 +130,7 @@ static bool give_way_to_type(Draft *draft, const CatalogueEntry *entry, Site own
            (json_is_string(spec) || json_object_size(spec) ? draft_set(draft, own, spec) : draft_delete(draft, own));
 }
 
-static bool set_in_member(Draft *draft, const Model *model, const CatalogueEntry *entry, bool for_type,
+static bool set_in_member(Draft *draft, const Model *model, const CatalogueEntry *entry, EditTarget target,
                           const KeyChange *changes, size_t count) {
     g_autoptr(GArray) left = g_array_new(false, false, sizeof(KeyChange));
     for (size_t i = 0; i < count; i++) {
@@ -143,8 +143,10 @@ static bool set_in_member(Draft *draft, const Model *model, const CatalogueEntry
         return true;
     const char *const *keys = KEYS(sites_section(entry->kind), member_stem(entry->member));
     Site own = sites_of_object(draft->arena, model, entry->object, keys);
-    Site site = for_type ? site_in_type(draft, model, entry->object, keys) : own;
-    return site.keys && (!for_type || give_way_to_type(draft, entry, own, changes, count)) &&
+    Site site = target.for_type ? site_in_type(draft, model, entry->object, keys) : own;
+    if (target.for_alternative && !(site = sites_of_alternative(draft->arena, model, entry->object, keys)).keys)
+        return draft_refuse(draft, "'%s' has no alternatives of its own", entry->object->path);
+    return site.keys && (!target.for_type || give_way_to_type(draft, entry, own, changes, count)) &&
            change_member(draft, entry, site, (const KeyChange *)left->data, left->len);
 }
 
@@ -152,7 +154,7 @@ bool edit_set(Draft *draft, EditTarget target, const KeyChange *changes, size_t 
     const Catalogue *catalogue = NULL;
     const CatalogueEntry *entry = draft_find(draft, target.path, target.kind, &catalogue);
     if (entry && entry->member)
-        return set_in_member(draft, catalogue->model, entry, target.for_type, changes, count);
+        return set_in_member(draft, catalogue->model, entry, target, changes, count);
     for (size_t i = 0; entry && i < count; i++)
         if (!set_in_object(draft, catalogue->model, entry->object, target.for_type, changes[i]))
             return false;
@@ -211,5 +213,5 @@ bool edit_set_typed(Draft *draft, EditTarget target, const char *text) {
     json_auto_t *value = json_string(text);
     json_auto_t *unit_value = unit && *unit ? json_string(unit) : NULL;
     const KeyChange changes[] = {{KEYS("unit"), unit_value}, {KEYS(key), value}};
-    return set_in_member(draft, model, entry, target.for_type, changes + !unit_value, unit_value ? 2 : 1);
+    return set_in_member(draft, model, entry, target, changes + !unit_value, unit_value ? 2 : 1);
 }

@@ -54,6 +54,7 @@ class BuildTest(WorkbenchTest):
 
     def settle(self):
         self.page.until("!document.querySelector('dialog') && lastEdit.then(() => project.saved()).then(() => state.item?.path === state.selection)")
+        self.page.run("diagram.load()")
 
     def fill(self, selector, text):
         self.page.click(selector)
@@ -111,7 +112,6 @@ class BuildTest(WorkbenchTest):
         page.click("[data-key='Add an outlet']")
         self.answer("pump", demand="5 L/s")
 
-        page.run("state.set({level: ''})")
         self.link("drain", "pond")
         self.has("model.yaml", "flows_to: pond")
         self.select("pond")

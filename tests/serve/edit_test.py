@@ -133,10 +133,12 @@ class EditTest(WorkbenchTest):
     def test_a_value_goes_where_it_counts(self):
         text = "types:\n  t: {resources: {x: 1, y: 2}}\nobjects:\n  a:\n    type: t\n    resources: {x: 5}\n"
         self.check(text, text.replace("x: 5", "x: 5, y: 3"), "edit_set", path="a.y", typed="3")
-        self.check(text, text.replace("x: 1", "x: 3").replace("    resources: {x: 5}\n", ""), "edit_set", path="a.x", typed="3", forType=True)
+        self.check(text, text.replace("x: 1", "x: 3").replace("    resources: {x: 5}\n", ""), "edit_set", path="a.x", typed="3", scope="type")
         self.check(text + "set: {a.x: 7}\n", text + "set: {a.x: 3}\n", "edit_set", path="a.x", typed="3")
         text = "objects:\n  a:\n    one_of:\n      p: {resources: {x: 1}}\n      q: {resources: {x: 2}}\n"
         self.check(text, text.replace("x: 2", "x: 3"), "edit_set", path="a.x", typed="3", choices=["a=q"])
+        text = "objects:\n  a:\n    resources: {x: 1}\n    one_of: {p: {}, q: {}}\n"
+        self.check(text, text.replace("q: {}", "q: {resources: {x: 3}}"), "edit_set", path="a.x", typed="3", choices=["a=q"], scope="alternative")
         text = "objects:\n  g:\n    each: {count: 2, type: {resources: {x: 1}}}\n"
         self.check(text, text + "    objects:\n      n2:\n        resources:\n          x: 3\n", "edit_set", path="g.n2.x", typed="3")
         self.write("part.yaml", "resources: {x: 1}\n")

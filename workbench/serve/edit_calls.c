@@ -35,7 +35,8 @@ static json_t *answer_of(const Draft *draft, bool is_done) {
 static EditTarget target_of(json_t *arguments) {
     const char *path = text_at(arguments, "path");
     return (EditTarget){path ? path : "", outline_entry_kind(json_object_get(arguments, "kind")),
-                        json_is_true(json_object_get(arguments, "forType"))};
+                        g_strcmp0(text_at(arguments, "scope"), "type") == 0,
+                        g_strcmp0(text_at(arguments, "scope"), "alternative") == 0};
 }
 
 static bool change_yaml(PageCall *call, Draft *draft, const char *file, json_t *change) {
@@ -98,7 +99,7 @@ static json_t *add_entry(PageCall *call, json_t *arguments) {
         return NULL;
     const char *path = *parent ? arena_printf(draft->arena, "%s.%s", parent, name) : name;
     json_object_foreach(json_object_get(arguments, "typed"), input, text) {
-        EditTarget target = {*input ? arena_printf(draft->arena, "%s.%s", path, input) : path, ENTRY_RESOURCE, false};
+        EditTarget target = {*input ? arena_printf(draft->arena, "%s.%s", path, input) : path, .kind = ENTRY_RESOURCE};
         if (json_is_string(text) && !edit_set_typed(draft, target, json_string_value(text)))
             return NULL;
     }

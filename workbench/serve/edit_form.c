@@ -126,7 +126,7 @@ static json_t *field_json(const Form *form, const CatalogueEntry *entry) {
     const Variable *variable = catalogue_variable(entry);
     const Node *setting = member->setting;
     g_autofree char *path = g_strndup(entry->path, strcspn(entry->path, "["));
-    return json_pack(
+    json_t *field = json_pack(
         "{ss ss ss so so so* so so* so* si sb sb sb sb sb}", "path", path, "name", keys[1], "section", keys[0], "spec",
         spec, "unit", page_call_text(variable && variable->quantity ? variable->quantity->type.unit : NULL), "elements",
         elements_json(member), "problems", problems, "setting",
@@ -136,6 +136,12 @@ static json_t *field_json(const Form *form, const CatalogueEntry *entry) {
         "type", is_inherited && is_users ? type_json(form, keys) : NULL, "line", (int)member->where.line, "own", is_own,
         "inherited", is_inherited, "input", is_users || is_input(form, entry), "needed", lacks_source(entry), "written",
         variable && variable->produced && !variable->spec->executor);
+    /* Its other alternatives would share a change, unless the chosen one speaks of it already. */
+    Site alternative = sites_of_alternative(form->arena, form->catalogue->model, form->object, keys);
+    if (alternative.keys && !sites_follow(form->catalogue->model->tree.root, alternative.keys))
+        json_object_set_new(field, "alternative",
+                            json_string(alternative.keys[g_strv_length((char **)alternative.keys) - 3]));
+    return field;
 }
 
 static const Node *first_key(const Form *form, const CatalogueEntry *entry) {
@@ -177,8 +183,8 @@ static json_t *settings_json(const Form *form) {
         const Node *body = form->object->layers.bodies[i];
         for (uint32_t k = 0; k < node_key_count(body); k++) {
             const char *key = body->keys[k]->text;
-            bool is_section =
-                g_strv_contains(KEYS("time", "criteria", "substances"), key) && !node_get(body->items[k], "file");
+            bool is_section = g_strv_contains(KEYS("time", "criteria", "substances", "observations", "vary"), key) &&
+                              !node_get(body->items[k], "file");
             if (!is_section &&
                 (!g_strv_contains(KEYS("name", "about", "seed", "crs", "step", "geometry", "flows_to", "substances"),
                                   key) ||

@@ -1,7 +1,7 @@
 /* The dialogs that add a part, an object, a resource or a process. */
 /* global TRIGGERS, askChoice, askData, askForm, askOutline, button, describeItem, editModel, fieldHelp, fileFrom, fill, findEntries, formField, html, icon,
-   iconButton, joinPath, positionEdits, selectBox, showDialog, state, textBox */
-/* exported addPart, BASIC_PARTS */
+   iconButton, joinPath, parentPath, positionEdits, selectBox, showDialog, state, textBox */
+/* exported addPart, keysInFile, BASIC_PARTS */
 
 /**
  * @typedef {object} Part What the palette offers.
@@ -41,11 +41,12 @@ async function freeName(parent, stem) {
     return name;
 }
 
-/** @type {(where: Destination, fields: {kind: EntryKind, name: string, body: object|string, include?: string, typed?: object}) => Promise<void>} */
-async function addEntry({parent, at}, fields) {
+/** It is then selected, unless another object is to be.
+ * @type {(where: Destination, fields: {kind: EntryKind, name: string, body: object|string, include?: string, typed?: object}, selected?: string) => Promise<void>} */
+async function addEntry({parent, at}, fields, selected = undefined) {
     const path = joinPath(parent, fields.name);
     await editModel("edit_add", {parent, ...fields}, `Add ${path}`, async () => at ? positionEdits({[fields.kind === "process" ? `${path}()` : path]: at}) : []);
-    state.select(path, fields.kind);
+    state.select(selected ?? path, fields.kind);
 }
 
 /** @type {(part: Part, where: Destination, name: string, body: Content, act: (name: string) => Promise<unknown>) => Promise<unknown>} */
@@ -139,7 +140,9 @@ async function findOutlets(parent) {
 
 /** @type {(part: Part, destination: Destination) => Promise<unknown>} */
 async function addObject(part, destination) {
-    const type = part.id === ":object" ? null : part.id, {include} = part, parent = part.icon === "outlet" ? await findOutlets(destination.parent) : destination.parent;
+    const type = part.id === ":object" ? null : part.id, {include} = part, isOutlet = part.icon === "outlet";
+    /* A pool takes all that stands among its outlets for one, so any other part goes beside the pool. */
+    const parent = isOutlet ? await findOutlets(destination.parent) : destination.parent.replace(/(^|\.)[^.]+\.outlets$/, "");
     if (parent === null)
         return null;
     const where = {...destination, parent, at: parent === destination.parent ? destination.at : undefined};
@@ -151,7 +154,8 @@ async function addObject(part, destination) {
         const picked = section => Object.fromEntries(prompts.filter(prompt => prompt.field.section === section && prompt.keys()).map(({field, keys}) => [field.name, keys()]));
         const sections = ["tables", "resources"].map(section => [section, picked(section)]).filter(([, members]) => Object.keys(members).length);
         const body = {...type && {type}, ...where.place && {geometry: `POINT (${where.place.join(" ")})`}, ...Object.fromEntries(sections)};
-        return addEntry(where, {kind: "object", name, body, include, typed: Object.fromEntries(prompts.filter(({text}) => text()).map(({field, text}) => [field.name, text()]))});
+        const typed = Object.fromEntries(prompts.filter(({text}) => text()).map(({field, text}) => [field.name, text()]));
+        return addEntry(where, {kind: "object", name, body, include, typed}, isOutlet && state.level !== parent ? parentPath(parent) : undefined);
     };
     return showAddDialog(part, where, suggested, prompts.length > 0 && [html("h4", {class: "heading"}, "What it needs"), prompts.map(({element}) => element),
         html("p", {class: "note"}, "Type a number, with another unit if you like, or a formula. What you leave empty can be given later.")], act);

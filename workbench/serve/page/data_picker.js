@@ -8,10 +8,11 @@ const DATA_FILES = /\.(csv|tsv|txt|dat|tab|xlsx|xlsm)$/i, LARGEST_UPLOAD = 45 <<
 /** The keys of a series that have a box. Those that are rare stand behind a click.
  * @type {{key: string, label: string, choices?: string[][], placeholder?: string, isRare?: boolean, isOfFile?: boolean}[]} */
 const DATA_KEYS = [
-    {key: "unit", label: "Unit of the column", placeholder: "as the file or the model says"},
+    {key: "unit", label: "Unit of the column", placeholder: "as the file says"},
     {key: "total", label: "Each row is", choices: [["", "a value at its time"], ["true", "the total over its interval"]]},
     {key: "gaps", label: "Missing rows", choices: [["", "pause the run"], ["hold", "keep the last value"], ["linear", "are interpolated"], ["0", "count as 0"]]},
     {key: "repeat", label: "After the record", choices: [["", "there is no value"], ["true", "it repeats"]]},
+    {key: "where", label: "Only the rows where", placeholder: "such as site = W1", isRare: true, isOfFile: true},
     {key: "valid", label: "A value lasts", placeholder: "until the next row is due", isRare: true},
     {key: "format", label: "Form of the dates", placeholder: "such as %d/%m/%y", isRare: true},
     {key: "duplicates", label: "Rows of one time", choices: [["", "are refused"], ["mean", "give their mean"], ["last", "give the last"]], isRare: true},
@@ -44,8 +45,9 @@ async function uploadFile(file) {
 }
 
 class DataPicker {
-    /** @param {Field} field @param {string} holder the file that has its keys */
-    constructor(field, holder) {
+    /** @param {Field} field @param {string} holder the file that has its keys @param {boolean} isMeasured whether it is for an observation */
+    constructor(field, holder, isMeasured) {
+        this.isMeasured = isMeasured;
         this.field = field;
         this.isTable = field.section === "tables";
         /** As they will be written, but for `file`, which is named from the project. @type {Object<string, any>} */
@@ -64,7 +66,7 @@ class DataPicker {
         }}, html("div", {}, this.choices, this.options()), this.preview);
     }
 
-    /** @param {Object<string, string>} values @returns {Promise<void>} */
+    /** @param {Object<string, any>} values @returns {Promise<void>} */
     change(values) {
         Object.assign(this.keys, values);
         return this.read();
@@ -83,13 +85,16 @@ class DataPicker {
     /** @returns {Content} */
     options() {
         const control = ({key, label, choices = undefined, placeholder = undefined}) => {
-            const value = this.keys[key] ?? "", box = !choices && textBox({key, value: String(value), placeholder});
+            const value = key === "where" ? Object.entries(this.keys.where || {}).map(pair => pair.join(" = ")).join("; ") : this.keys[key] ?? "";
+            const box = !choices && textBox({key, value: String(value), placeholder});
+            const typed = text => key === "where" && text ? Object.fromEntries(text.split(/\s*;\s*/).map(pair => `${pair}=`.split(/\s*=\s*/, 2))) : text;
             if (box)
-                box.input.addEventListener("change", () => this.change({[key]: box.input.value.trim()}));
+                box.input.addEventListener("change", () => this.change({[key]: typed(box.input.value.trim())}));
             const all = choices && (choices.some(([word]) => word === value) ? choices : [...choices, [value]]);
             return formField(label, box ? box.element : selectBox(key, all, value, word => this.change({[key]: word})));
         };
-        const offered = DATA_KEYS.filter(({isOfFile}) => isOfFile || !this.isTable);
+        const offered = DATA_KEYS.filter(({isOfFile}) => isOfFile || !this.isTable)
+            .filter(({key}) => !this.isMeasured || !["gaps", "repeat", "valid"].includes(key));
         return [offered.filter(({isRare}) => !isRare).map(control), html("details", {}, html("summary", {}, "More"), offered.filter(({isRare}) => isRare).map(control))];
     }
 
@@ -132,7 +137,7 @@ class DataPicker {
     result() {
         const {valid, ...keys} = this.keys, given = Object.fromEntries(Object.entries(keys).filter(([, value]) => value));
         const unit = !this.field.spec.unit && (this.field.unit || (!keys.total && keys.unit));
-        return this.isTable ? {...keys, ...given} : {...unit && {unit}, data: given, valid: valid || null};
+        return this.isTable ? {file: keys.file, ...Object.fromEntries(Object.entries(keys).filter(([key, value]) => value !== this.field.spec[key]))} : {...unit && {unit}, data: given, valid: valid || null};
     }
 
     /** @returns {Promise<void>} */
@@ -146,7 +151,11 @@ class DataPicker {
             if (this.cells) {
                 keys.sheet = keys.sheet || (this.cells.sheets.length > 1 ? this.cells.sheets[0] : "");
                 this.guessColumns(this.cells.rows[0].cells);
-                const tried = Object.entries({...!this.isTable && {unit: spec.unit, values: spec.values, range: spec.range}, ...this.result()}).filter(([, value]) => value);
+                const tried = Object.entries({...this.isTable ? spec : {unit: spec.unit, values: spec.values, range: spec.range}, ...this.result()})
+                    .filter(([, value]) => value);
+                /* Measurements may have gaps and lie at any times. */
+                if (this.isMeasured)
+                    tried.push(["ask", "?"], ...keys.total || keys.mean ? [] : [["valid", "1s"]]);
                 ({series, problems: this.problems} = await askOutline("data_reading", {section, name, spec: Object.fromEntries(tried)}));
             }
         } catch (error) {
@@ -178,7 +187,8 @@ class DataPicker {
         const chart = series?.count > 1 && this.chartOf(series, unit);
         fill(this.preview, !this.keys.file ? html("div", {class: "empty-state"}, icon("data"), html("p", {}, "Choose a CSV file or a workbook, or drop one here.")) : [
             series && html("p", {id: "data-summary"}, `${counted(series.count, "value")} from ${formatTime(series.rows[0][0])} to ${formatTime(series.rows[series.rows.length - 1][0])}, `,
-                `between ${formatNumber(series.least)} and ${withUnit(formatNumber(series.most), unit)}. Each lasts for ${formatPeriod(series.lasts)}.`),
+                `between ${formatNumber(series.least)} and ${withUnit(formatNumber(series.most), unit)}. `,
+                !this.isMeasured && `Each lasts for ${formatPeriod(series.lasts).replace(/^(?=\D)/, "one ")}.`),
             this.isTable && !this.problems.length && html("p", {id: "data-summary"}, `A curve through ${counted(this.cells.count, "row")}.`),
             problemLines(this.problems.slice(0, 3)), chart && chart.element,
             heading && html("div", {class: "data-cells", tabindex: 0}, html("table", {},
@@ -192,9 +202,9 @@ class DataPicker {
 }
 
 /** Gives the keys for the resource or table, with `file` named from the project; or null. It takes only what can be read.
- * @type {(field: Field, holder: string) => Promise<?Object<string, any>>} */
-function askData(field, holder) {
-    const picker = new DataPicker(field, holder);
+ * @type {(field: Field, holder: string, options?: {isMeasured?: boolean}) => Promise<?Object<string, any>>} */
+function askData(field, holder, {isMeasured = false} = {}) {
+    const picker = new DataPicker(field, holder, isMeasured);
     picker.drawChoices([]);
     picker.read();
     return showDialog({title: `Data for ${field.name}${field.unit ? `, in ${formatUnit(field.unit)}` : ""}`, wide: true, body: picker.element,

@@ -3,6 +3,8 @@
    iconButton, nameFrom, parentPath, problemLines, savingBox, selectBox, setKeys, showDialog, showMenu, state, textBox, withUnit */
 /* exported fieldRow, fieldHelp, valueControl, changeField, pickData, pickAlias, splitUnit */
 
+const LONGEST_BESIDE_NAME = 11;
+
 /** A number with its unit, as `[number, unit]`; any other text has no unit.
  * @type {(text: string) => string[]} */
 const splitUnit = text => text.match(/^(-?[\d.]+(?:e[-+]?\d+)?) +([^\s\d+*/(-]\S*|1\/\S+)$/i)?.slice(1) || [text, ""];
@@ -23,9 +25,9 @@ function fieldHelp({spec: {about, range}, unit}) {
 /** Asks whether it is for the object or its type. `values` are as for setKeys(), and a function gets the file that they will stand in.
  * @type {(form: Form, field: Field, values: Object<string, any>|((file: string) => Object<string, any>)) => Promise<boolean>} */
 async function changeField(form, field, values) {
-    const forType = await askScope(field);
-    return forType !== null && setKeys({path: field.path, kind: kindOf(field), forType},
-        typeof values === "function" ? values(forType ? field.type.file : form.file) : values);
+    const scope = await askScope(field);
+    return scope !== null && setKeys({path: field.path, kind: kindOf(field), scope},
+        typeof values === "function" ? values(scope === "type" ? field.type.file : form.file) : values);
 }
 
 /** @type {(form: Form, field: Field) => Promise<boolean>} */
@@ -59,8 +61,8 @@ function editElements(form, field) {
 async function typeInto(form, field, text) {
     if (!text)
         return field.own && field.inherited && setKeys({path: field.path, kind: "resource"}, {"": null});
-    const forType = await askScope(field);
-    return forType !== null && editModel("edit_set", {path: field.path, forType, typed: text}, `Change ${field.path}`);
+    const scope = await askScope(field);
+    return scope !== null && editModel("edit_set", {path: field.path, scope, typed: text}, `Change ${field.path}`);
 }
 
 /** A number that is typed bare keeps the unit that is shown beside it.
@@ -80,7 +82,7 @@ function valueControl(form, field, {isLong = false} = {}) {
     const words = Array.isArray(spec.values) ? spec.values : spec.values === "flag" || /^(true|false)$/.test(written) ? ["true", "false"] : [];
     if (words.includes(written))
         return selectBox(name, words.map(word => [word]), written, word => typeInto(form, field, word));
-    const [value, ownUnit] = splitUnit(written);
+    const [value, ownUnit] = splitUnit(written.trim());
     return savingBox({key: name, label: name, value, unit: ownUnit || field.unit, scope: parentPath(field.path), own: field.path, isLong, placeholder: field.needed ? "needed" : ""},
         text => typeInto(form, field, ownUnit && text && Number.isFinite(Number(text)) ? `${text} ${ownUnit}` : text));
 }
@@ -104,10 +106,12 @@ function fieldRow(form, field) {
     const {name, path, spec, needed, own, inherited, problems, setting} = field, help = fieldHelp(field);
     const more = iconButton("more", `Other ways to give ${name}`, () => showMenu(fieldMenu(form, field), more), {"aria-haspopup": "menu", "data-key": `${name} menu`});
     const lack = spec.is ? `The model has no ${spec.is}. Add that, or give a value in ${formatUnit(field.unit || "")} here.` : "";
-    const marks = [needed && "is-needed", inherited && !own && !setting && "is-default", problems.some(({severity}) => severity === "error") && "is-wrong"];
+    const text = setting?.text ?? spec[valueKey(field)] ?? "", isWide = spec.data || typeof text !== "string" || splitUnit(text)[0].length > LONGEST_BESIDE_NAME;
+    const inData = state.problems.filter(({file}) => file && `/${file}`.endsWith(`/${(spec.data ?? spec).file}`)).slice(0, 1);
+    const marks = [isWide && "is-wide", needed && "is-needed", inherited && !own && !setting && "is-default", problems.some(({severity}) => severity === "error") && "is-wrong"];
     return html("div", {class: ["field-row", ...marks].filter(Boolean).join(" "), "data-field": name},
-        button([name, valueKey(field) === "initial" && html("small", {}, " at start")], () => state.select(path, kindOf(field)), {class: "link field-name", tabindex: -1, title: name}),
-        valueControl(form, field), more,
+        button([name.split(/(?<=_)/).map(part => [part, html("wbr")]), valueKey(field) === "initial" && html("small", {}, " at\u00a0start")], () => state.select(path, kindOf(field)), {class: "link field-name", tabindex: -1, title: name}),
+        valueControl(form, field, {isLong: Boolean(isWide)}), more,
         html("div", {class: "field-notes"}, help && html("small", {title: help}, help), setting && html("small", {}, `Its value is set in ${setting.file}.`),
-            problemLines(needed && lack ? [{severity: "error", text: lack}] : needed ? [] : problems)));
+            problemLines(needed && lack ? [{severity: "error", text: lack}] : needed ? [] : [...problems, ...inData])));
 }

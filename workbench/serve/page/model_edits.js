@@ -5,6 +5,7 @@
 
 /**
  * @typedef {{severity: string, text: string}} FieldProblem
+ * @typedef {"object"|"type"|"alternative"} EditScope
  * @typedef {{name: string, file: string, count: number}} OwnType A type of the model's own, which `count` objects have.
  *
  * @typedef {object} Field A resource, process or table of an object. An array is one field.
@@ -17,6 +18,7 @@
  * @property {FieldProblem[]} problems
  * @property {{text: string, file: string}} [setting] a value from `set` or from a table, which overrules `spec`
  * @property {OwnType} [type] if it comes from one
+ * @property {string} [alternative] the chosen one of its object, if that does not speak of it
  * @property {boolean} own whether the object itself speaks of it
  * @property {boolean} inherited whether a type does
  * @property {boolean} input false for what a part of the library works out
@@ -62,10 +64,10 @@ function editModel(call, fields, label, more = async () => []) {
 }
 
 /** `values` has its keys as `time.start`; null or "" takes one away.
- * @type {(target: {path: string, kind: ?EntryKind, forType?: boolean}, values: Object<string, any>, label?: string) => Promise<boolean>} */
-function setKeys({path, kind, forType}, values, label = `Change ${path || "the model"}`) {
+ * @type {(target: {path: string, kind: ?EntryKind, scope?: EditScope}, values: Object<string, any>, label?: string) => Promise<boolean>} */
+function setKeys({path, kind, scope}, values, label = `Change ${path || "the model"}`) {
     const changes = Object.entries(values).map(([keys, value]) => ({keys: keys ? keys.split(".") : [], value: value === "" ? null : value}));
-    return editModel("edit_set", {path, kind, forType, changes}, label);
+    return editModel("edit_set", {path, kind, scope, changes}, label);
 }
 
 /** @type {(path: string, kind: ?EntryKind) => Promise<?Form>} */
@@ -78,16 +80,19 @@ const nameFrom = async (scope, path, alias) => (await askOutline("edit_name", {s
 /** @type {(type: OwnType) => string} */
 const typeText = ({name, count}) => name ? `the type ${name} (${counted(count, "object")})` : `all ${counted(count, "row")} of its group`;
 
-/** Gives whether the change is for the type, or null if the user calls it off.
- * @type {(field: Field) => Promise<?boolean>} */
-async function askScope({path, name, type, setting}) {
-    if (!type || setting)
-        return false;
+/** Gives null if the user calls it off.
+ * @type {(field: Field) => Promise<?EditScope>} */
+async function askScope({path, name, type, setting, alternative}) {
+    const object = lastName(parentPath(path)) || "the model";
+    if (setting || !(type || alternative))
+        return "object";
     return await showDialog({
         title: `Change ${name} for whom?`,
-        body: html("p", {}, `${parentPath(path)} has ${name} from ${typeText(type)}. Objects that have a value of their own keep it.`),
-        buttons: [{label: type.name ? `For the type ${type.name}` : "For all the rows", value: true},
-            {label: `Only for ${lastName(parentPath(path))}`, value: false, kind: "primary"}],
+        body: [type && html("p", {}, `${object} has ${name} from ${typeText(type)}. Objects that have a value of their own keep it.`),
+            alternative && html("p", {}, `${object} has alternatives, and you are looking at ${alternative}.`)],
+        buttons: [...type ? [{label: type.name ? `For the type ${type.name}` : "For all the rows", value: "type"}] : [],
+            ...alternative ? [{label: "For all its alternatives", value: "object"}] : [],
+            {label: `Only for ${alternative || object}`, value: alternative ? "alternative" : "object", kind: "primary"}],
     });
 }
 
@@ -123,7 +128,7 @@ function confirmRemoval(path, readers, type) {
 /** @type {(gesture: {path: string, kind: EntryKind}) => Promise<void>} */
 async function removeEntry({path: element, kind}) {
     const path = element.replace(/\[.*/, ""), type = kind === "object" ? null : (await askForm(path, kind)).fields[0].type;
-    const isDone = await editModel("edit_remove", {path, kind, forType: Boolean(type)}, `Delete ${path}`, async ({readers}) => {
+    const isDone = await editModel("edit_remove", {path, kind, scope: type ? "type" : "object"}, `Delete ${path}`, async ({readers}) => {
         if ((readers.length || type) && !await confirmRemoval(path, readers, type))
             return null;
         const isGone = other => `${other.replace(/\[.*/, "")}.`.startsWith(`${path}.`), edits = await renamedPositions(path, null);
@@ -143,15 +148,15 @@ async function addToFormula(to, name, kind) {
         shell.show("inspector");
         return showNotice(`Give ${to.name} the input ${name} in the inspector.`);
     }
-    const forType = await askScope(to), set = values => setKeys({path, kind, forType}, values);
-    if (forType === null)
+    const scope = await askScope(to), set = values => setKeys({path, kind, scope}, values);
+    if (scope === null)
         return null;
     if (spec.rate !== undefined)
         return showDialog({title: `What does ${name} do to ${to.name}?`, body: html("p", {}, "Its rate is now ", html("code", {}, old), "."), buttons: [
             {label: "It takes from it", act: () => set({rate: isEmpty ? `-${name}` : `${old} - ${name}`})},
             {label: "It adds to it", kind: "primary", act: () => set({rate: isEmpty ? name : `${old} + ${name}`})}]});
     return askText({title: `${to.name} reads ${name}`, label: `Formula of ${output || to.name}`, value: isEmpty ? name : `${old} + ${name}`,
-        act: text => output ? set({formulas: {...spec.formulas, [output]: text}}) : editModel("edit_set", {path, forType, typed: text}, `Change ${path}`)});
+        act: text => output ? set({formulas: {...spec.formulas, [output]: text}}) : editModel("edit_set", {path, scope, typed: text}, `Change ${path}`)});
 }
 
 /** @type {(gesture: {from: string, to: string}) => Promise<unknown>} */
@@ -161,8 +166,8 @@ async function addReading({from, to}) {
     const {inputs = {}, formulas, track} = field.spec;
     if (!["decide", "rules", "module", "sql"].some(key => field.spec[key]) || formulas || track)
         return addToFormula(field, name, kind);
-    const forType = await askScope(field);
-    return forType === null || setKeys({path: to, kind, forType}, Array.isArray(inputs) ? {inputs: [...inputs, name]} : {[`inputs.${lastName(name)}`]: name});
+    const scope = await askScope(field);
+    return scope === null || setKeys({path: to, kind, scope}, Array.isArray(inputs) ? {inputs: [...inputs, name]} : {[`inputs.${lastName(name)}`]: name});
 }
 
 whenPageStarts(() => {

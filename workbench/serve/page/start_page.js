@@ -66,7 +66,7 @@ async function showStartPage() {
         button([icon(iconName), html("span", {}, html("b", {}, title), html("small", {}, text))], click, {class: "start-card", "data-start": id});
     const example = ({name, readme}) => {
         const [heading, about = ""] = readme.split("\n\n"), title = heading.replace(/^# */, "") || name;
-        return card(name, "pool", title, about.replace(/\n/g, " ").replace(/`|\[|\]\(.*?\)/g, ""), () => startFromExample(name, title));
+        return card(name, "logo", title, about.replace(/\n/g, " ").replace(/`|\[|\]\(.*?\)/g, ""), () => startFromExample(name, title));
     };
     const first = card("nothing", "plus", "A new model", "Begin with an empty diagram, and drag ponds, rivers and formulas onto it.", startFromNothing);
     shell.setCover(html("div", {class: "start-page"}, html("h1", {}, "What would you like to model?"),
