@@ -79,7 +79,8 @@ static const char *obstacle_to(const Scan *scan, EntryKind kind, const char *nam
          member && member < members.items + members.count && g_str_equal(member_stem(member), name); member++)
         if (member->setting && !sites_setting_key(scan->catalogue->model, member))
             return arena_printf(scan->draft->arena, "it is also the heading of a column in %s",
-                                member->setting->where.file);
+                                g_str_has_suffix(member->setting->where.file, ".yaml") ? "a layer or a query"
+                                                                                       : member->setting->where.file);
     return NULL;
 }
 

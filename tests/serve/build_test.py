@@ -54,7 +54,7 @@ class BuildTest(WorkbenchTest):
 
     def settle(self):
         self.page.until("!document.querySelector('dialog') && lastEdit.then(() => project.saved()).then(() => state.item?.path === state.selection)")
-        self.page.run("diagram.load()")
+        self.page.until("diagram.load().then(() => byId('entry-form').ariaBusy === 'false')")
 
     def fill(self, selector, text):
         self.page.click(selector)

@@ -100,12 +100,14 @@ whenPageStarts(() => {
         section.dataset.path = item?.path ?? "";
         refillKeepingFocus(section, form && (outline.condition === "outdated" ? html("small", {}, "Mend the text first: it cannot be read as it is.") :
             item.kind !== "object" ? memberForm(form) : item.path ? objectForm(form, item, outlets) : modelForm(form)));
+        section.setAttribute("aria-busy", String(outline !== state.outline));
         const box = wantsFocus && item?.path === state.selection && (section.querySelector(".is-needed input") || section.querySelector("input, textarea, button"));
         if (box instanceof HTMLElement) {
             wantsFocus = false;
             box.focus();
         }
     });
+    state.on("outline selection", () => state.item && section.setAttribute("aria-busy", "true"));
     state.on("item", draw);
     gestures.on("edit", ({path, kind}) => {
         state.select(path, kind);
