@@ -161,6 +161,24 @@ class BuildTest(WorkbenchTest):
             page.keys("Ctrl+Z")
         wait_until(lambda: self.read("weirs.yaml") == changed)
 
+    def test_a_stock_gets_its_flows_by_links_and_an_object_an_alternative(self):
+        self.write("tub.yaml", "situ: 1\ntime: {start: 2030-01-01, end: 2030-01-03}\nobjects:\n  tap: {resources: {flow: 3 m3/d}}\n"
+                               "resources:\n  leak: {unit: m3/d, formula: tap.flow / 3}\n  tub: {unit: m3, initial: 0, rate: tap.flow}\n")
+        page = self.open()
+        page.click("[data-start='tub.yaml']")
+        self.link("leak", "tub")
+        page.click("dialog button", text="It takes from it")
+        self.has("tub.yaml", "rate: tap.flow - leak")
+        self.select("tap")
+        page.click("[data-key='Add an alternative']")
+        self.answer("wide")
+        page.until("state.outline.choices[0]?.chosen === 'wide'")
+        self.settle()
+        self.fill("#entry-form [data-key=flow]", "6\n")
+        self.answer()
+        self.has("tub.yaml", "flow: 3 m3/d}, one_of: {present: {}, wide: {resources: {flow: 6 m3/d}}}")
+        self.assertIn("2030-01-03T00:00:00,tub,4,m3", self.numbers("tub.yaml"))
+
     def test_an_example_is_copied_and_a_part_placed_on_its_map(self):
         page = self.open()
         page.click("[data-start=pond]")

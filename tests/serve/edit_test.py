@@ -26,6 +26,8 @@ objects:
       pond: 3 m
       twice: {unit: m, formula: pond * 2}
   weir: {type: gauge, flows_to: OLD}
+charts:
+  Of the pond: {show: [OLD.spill], limits: {top: OLD.depth}}
 criteria:
   peak: {value: highest(OLD.spill), about: of the pond}
 """

@@ -1,7 +1,7 @@
 /* Lists the criteria, observations, ranges and alternatives that a study reads, and adds those that a model lacks. */
 /* global ROOT_LISTS, askChoice, askData, askForm, button, editListed, editModel, entryDetail, entryIcon, fileFrom, findEntries, formField, html, icon,
    lastName, project, showDialog, showMore, showText, textBox */
-/* exported keyLists, setRootKeys */
+/* exported addObservation, addRange, keyLists, setRootKeys */
 
 const MOST_NAMES_SHOWN = 12;
 
@@ -36,11 +36,11 @@ async function addRange() {
         html("label", {class: "line"}, ticks[0], " Each power of ten weighs the same"), html("label", {class: "line"}, ticks[1], " Whole numbers only")]});
 }
 
-/** @param {DecideKeys} keys @returns {Promise<void>} */
+/** @param {{observations: {name: string}[]}} keys @returns {Promise<void>} */
 async function addObservation({observations}) {
     const entry = await askResource("Which resource was measured?", ({source}) => source !== "constant");
     const field = /** @type {Field} */ (entry && {name: entry.name, unit: entry.unit, section: "resources", spec: /** @type {Object<string, any>} */ ({unit: entry.unit})});
-    const read = field && await askData(field, project.model);
+    const read = field && await askData(field, project.model, {isMeasured: true});
     if (!read)
         return;
     const stem = `measured_${lastName(entry.path).replace(/[^\p{L}\d_]+/gu, "_").replace(/_$/, "")}`;
@@ -48,7 +48,7 @@ async function addObservation({observations}) {
     for (let number = 2; observations.some(other => other.name === name); number++)
         name = `${stem}_${number}`;
     const data = {...read.data, file: fileFrom(project.model, read.data.file)};
-    await setRootKeys([["observations", name, {of: entry.path, data, ...read.valid && {valid: read.valid}}]], `Add ${name}`);
+    await setRootKeys([["observations", name, {of: entry.path, data}]], `Add ${name}`);
 }
 
 /** With no name it adds one.

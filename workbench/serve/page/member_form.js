@@ -95,7 +95,7 @@ function resourceFields(form, field) {
         isText("rate") && formField("Rate", keyBox(form, field, "rate", {scope, isLong: true, value: spec.rate.trim()}), "What it gains, less what it loses, in a unit of time."),
         problemLines(field.problems),
         field.needed && button([icon("data"), "From a data file…"], () => pickData(form, field), {class: "tool add-row"}),
-        isNumber ? formField("Unit", unitBox(form, field)) : Array.isArray(spec.values) &&
+        isNumber ? formField("Unit", unitBox(form, field), "A number that states no unit is in this one.") : Array.isArray(spec.values) &&
             formField("Words", savingBox({key: "values", value: spec.values.join(", ")}, text => changeField(form, field, {values: text.split(/\s*,\s*/)}))),
         field.written && formField("Until it is first written", keyBox(form, field, "initial", {scope, unit: field.unit, placeholder: "no value"})),
         (source === "formula" || hasExecutor) && triggerFields(form, field), hasExecutor && executorFields(form, field),

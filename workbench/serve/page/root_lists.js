@@ -1,6 +1,6 @@
 /* The model's substances, criteria, observations and ranges, each of which is a list in the inspector with a dialog for an entry. */
-/* global addRow, askData, askForm, button, editModel, formField, html, iconButton, keysInFile, problemLines, selectBox, showDialog, textBox */
-/* exported ROOT_LISTS, rootList */
+/* global addObservation, addRange, addRow, askData, askForm, button, editModel, formField, html, iconButton, keysInFile, problemLines, selectBox, showDialog, textBox */
+/* exported ROOT_LISTS, editListed, rootList */
 
 /**
  * @typedef {Object<string, any>} Listed
@@ -9,7 +9,7 @@
  * @property {string} key of the root
  * @property {string} title
  * @property {string} noun with its article
- * @property {boolean} [byPath] whether its entries are named by the paths of resources
+ * @property {(names: string[]) => unknown} [add] where a new entry has a dialog of its own
  * @property {{key: string, label: string, help?: string, choices?: string[][], box?: Partial<BoxOptions>}[]} fields
  * @property {(entry: Listed) => string} summary
  * @property {(written: any) => Listed} [read] where the fields are not just the keys
@@ -45,11 +45,12 @@ const ROOT_LISTS = [{
         {key: "tolerance", label: "Tolerance", help: "How far from the aim counts as one step worse."}],
 }, {
     key: "observations", title: "Observations", noun: "an observation", summary: ({of}) => of, write: withMeasurements, button: "Change its data…",
-    fields: [{key: "of", label: "What was measured", help: "The path of a resource. You choose the file next.", box: {scope: "", required: true}},
+    add: names => addObservation({observations: names.map(name => ({name}))}),
+    fields: [{key: "of", label: "What was measured", help: "The path of a resource.", box: {scope: "", required: true}},
         {key: "from", label: "Count the rows from", help: "A date, to leave out a warm-up."},
         {key: "by", label: "A fit judges it by", choices: [["", "squared errors"], ["nse", "Nash-Sutcliffe"], ["kge", "Kling-Gupta"]]}],
 }, {
-    key: "vary", title: "Ranges for fits and searches", noun: "a range", byPath: true, summary: ({low, high}) => `${low} to ${high}`,
+    key: "vary", title: "Ranges for fits and searches", noun: "a range", add: () => addRange(), summary: ({low, high}) => `${low} to ${high}`,
     read: written => {
         const {range: [low, high] = [], ...rest} = Array.isArray(written) ? {range: written} : written;
         return {low, high, ...rest};
@@ -68,8 +69,8 @@ const readListed = ({read}, written) => (written && read?.(written)) || written 
 /** With no `name` it is a new one.
  * @type {(form: Form, list: RootList, name: ?string) => Promise<unknown>} */
 function editListed(form, list, name) {
-    const {key: section, noun, fields, byPath, write} = list, old = readListed(list, name && form.settings[`${section}.${name}`].value);
-    const nameBox = textBox({key: "name", required: true, scope: byPath ? "" : undefined});
+    const {key: section, noun, fields, write} = list, old = readListed(list, name && form.settings[`${section}.${name}`].value);
+    const nameBox = textBox({key: "name", required: true});
     const controls = fields.map(({key, choices, box}) => {
         const select = choices && selectBox(key, choices, name ? old[key] ?? "" : choices[0][0]);
         return select ? {input: select, element: select} : textBox({key, value: old[key] ?? "", ...box});
@@ -78,14 +79,14 @@ function editListed(form, list, name) {
         const newName = name ?? nameBox.input.value.trim(), typed = fields.map(({key}, i) => [key, controls[i].input.value.trim()]);
         if (!name && form.settings[`${section}.${newName}`])
             throw new Error(`${newName} is listed already.`);
-        if (!name && !(byPath ? await askForm(newName, "resource") : /^\p{L}[\p{L}\d_]*$/u.test(newName)))
-            throw new Error(byPath ? `The model has no resource ${newName}.` : "Give it a name of letters, digits and _.");
+        if (!name && !/^\p{L}[\p{L}\d_]*$/u.test(newName))
+            throw new Error("Give it a name of letters, digits and _.");
         const entry = Object.fromEntries(Object.entries({...old, ...Object.fromEntries(typed)}).filter(([, value]) => value !== ""));
         return setListed(list, newName, write ? await write(entry, form, pressed) : entry, name ? "Change" : "Add");
     };
     return showDialog({title: name ?? `Add ${noun}`,
         buttons: [...name && list.button ? [{label: list.button, act: () => act(list.button)}] : [], {label: name ? "OK" : "Add", kind: "primary", act}],
-        body: [!name && formField(byPath ? "The constant" : "Name", nameBox.element), fields.map(({label, help}, i) => formField(label, controls[i].element, help))]});
+        body: [!name && formField("Name", nameBox.element), fields.map(({label, help}, i) => formField(label, controls[i].element, help))]});
 }
 
 /** @type {(form: Form, list: RootList) => Content} */
@@ -97,7 +98,8 @@ function rootList(form, list) {
             button([html("span", {class: "row-name"}, name), html("small", {}, summary(readListed(list, value)))], () => editListed(form, list, name), {class: "row", "data-key": key}),
             iconButton("close", `Delete ${name}`, () => setListed(list, name, null, "Delete"))), problemLines(problems)];
     };
+    const add = () => list.add ? list.add(entries.map(([key]) => key.slice(section.length + 1))) : editListed(form, list, null);
     const file = form.settings[section]?.value?.file;
     return [html("h4", {class: "heading"}, title),
-        file ? html("small", {}, `They are listed in ${file}.`) : [entries.map(row), addRow(`Add ${noun}`, () => editListed(form, list, null))]];
+        file ? html("small", {}, `They are listed in ${file}.`) : [entries.map(row), addRow(`Add ${noun}`, add)]];
 }
