@@ -82,7 +82,8 @@ static json_t *find_examples(PageCall *call, json_t *arguments) {
         const char *step = text_at(root, "step"), *its_model = text_at(root, "model");
         if (its_model && g_strcmp0(text_at(root, "process"), process) == 0 &&
             (!step || g_strcmp0(step, json_string_value(json_object_get(arguments, "step"))) == 0) &&
-            g_str_equal(archive_resolve(archive, root->where.file, its_model), archive_resolve(archive, NULL, model)))
+            g_strcmp0(archive_resolve(archive, root->where.file, its_model), archive_resolve(archive, NULL, model)) ==
+                0)
             json_array_append_new(found, describe_file(name, node_get(root, "choose")));
     }
     diagnostics_free(unheard);

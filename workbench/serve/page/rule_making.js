@@ -42,7 +42,7 @@ async function newRules(kind) {
     const act = async () => {
         const words = unit.value.includes(",") ? unit.value.split(",").map(word => word.trim()).filter(Boolean) : [];
         const output = {name: name.value.trim(), unit: words.length ? "" : unit.value.trim(), words, inputs};
-        const own = `${prefix.replaceAll(".", "-")}${output.name}.${kind === "decide" ? "csv" : "clp"}`;
+        const own = `${prefix.replace(/\./g, "-")}${output.name}.${kind === "decide" ? "csv" : "clp"}`;
         const ports = Object.fromEntries(inputs.map(input => [input.entry.name, input.name]));
         if (!/^[\p{L}_][\p{L}\p{N}_]*$/u.test(output.name))
             throw new Error("A name has letters, digits and _, and does not begin with a digit.");

@@ -25,7 +25,7 @@
 /** A first cell that starts with `#` would make a comment of its row.
  * @type {(cells: string[], separator: string) => string} */
 const delimitedRow = (cells, separator) => cells.map(cell =>
-    /["\n]|^#/.test(cell) || cell.includes(separator) || (!cell && separator === " ") ? `"${cell.replaceAll("\"", "\"\"")}"` : cell).join(separator);
+    /["\n]|^#/.test(cell) || cell.includes(separator) || (!cell && separator === " ") ? `"${cell.replace(/"/g, "\"\"")}"` : cell).join(separator);
 
 /** @type {(sheet: Sheet, change: SheetChange) => Promise<{file: string, text: string}[]>} */
 async function delimitedEdits(sheet, {headings, set = [], insert, remove}) {
@@ -34,7 +34,7 @@ async function delimitedEdits(sheet, {headings, set = [], insert, remove}) {
     /** @type {(row: {line: number, cells: string[]}, rows: string[][]) => void} */
     const replace = ({line, cells}, rows) => {
         const old = lines.slice(line - 1, line - 1 + heightOf(cells));
-        if (!cells.every(cell => old.join("\n").includes(cell.replaceAll("\"", "\"\"")) || old.join("\n").includes(cell)))
+        if (!cells.every(cell => old.join("\n").includes(cell.replace(/"/g, "\"\"")) || old.join("\n").includes(cell)))
             throw new Error(`Line ${line} of ${sheet.file} is not as the grid shows it, so edit it as text.`);
         old.forEach(part => part.pop());
         old[0].push(...rows.map(row => delimitedRow(row, sheet.separator)));
