@@ -104,12 +104,14 @@ function differences(run, runs) {
 }
 
 /** A run keeps its colour whatever is overlaid. While there are colours for all situations, they keep theirs whatever their ranks.
+ * Otherwise the best and the model's default, which a page opens with, get the first two.
  * @type {(run: Run, report: PackedReport) => Pick<Results, "label"|"title"|"style"|"columns">} */
 function runLook(run, {study, runs}) {
     const {number, situation} = run, label = situation && study.ranked ? `No. ${situation.rank}` : `Run ${number}`;
     const isFew = runs.every(other => other.situation) && study.count <= DISTINCT_SITUATIONS;
+    const order = [...new Set([runs[0], ...runs.filter(other => study && other.situation === study.situations[0]), ...runs])];
     return {label, title: [label, situation ? situationName(situation) : differences(run, runs)].filter(Boolean).join(" · "),
-        style: lineStyle(isFew ? study.situations.indexOf(situation) : runs.indexOf(run)),
+        style: lineStyle(isFew ? study.situations.indexOf(situation) : order.indexOf(run)),
         columns: study ? {rank: situation?.rank || "", situation: situation?.name ?? "", run: number} : {run: number}};
 }
 

@@ -66,7 +66,7 @@ function tracesOfLine(spec, line, runs) {
     return having.map((run, i) => {
         const style = styleOf(spec, line, runs, run), isShaded = !i || having.length * spec.lines.filter(other => other.isFan).length <= MOST_SHADED_FANS;
         const isNamed = line.isLimit || spec.lines.filter(({isLimit}) => !isLimit).length > 1 || (spec.name && runs.length === 1);
-        const label = [isNamed && (line.label ?? path), runs.length > 1 && !line.isLimit && run.label].filter(Boolean).join(" · ");
+        const label = [isNamed && (line.label ?? path), (line.isLimit ? runs.filter(other => !other.isPrevious) : runs).length > 1 && run.label].filter(Boolean).join(" · ");
         return {...isFan ? fanTrace(run, line, style, !i, isShaded) : lineTrace(run, line, style, !i), label, line, fan: isFan ? find(run) : null};
     });
 }

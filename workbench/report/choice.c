@@ -3,7 +3,7 @@
 #include "kernel/compare.h"
 #include "workbench/report/parts.h"
 
-enum { MOST_RUNS = 24, MOST_RESOURCES = 10000, MOST_RESOURCES_IN_ALL = 18000 };
+enum { MOST_RUNS = 24, MOST_RESOURCES = 10000, MOST_RESOURCES_IN_ALL = 24000 };
 
 static uint32_t find_situation(const Study *study, int64_t run) {
     for (uint32_t i = 0; i < study->situation_count; i++)
