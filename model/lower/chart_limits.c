@@ -51,7 +51,7 @@ static void add_limit(const ChartReader *chart, FixedLimit limit) {
     if (axis)
         json_array_append_new(chart->limits, json_pack("{so sf ss}", "label", chart_text(limit.label), "value", value,
                                                        "unit", axis->type.unit));
-    else if (!chart->lacks_line && chart->axis_count)
+    else if (!chart->lacks_line && chart->axes[0])
         diagnostics_error(chart->model->diagnostics, limit.item->where,
                           "the limit '%s' fits no axis of the chart '%s': give a number in a unit such as '%s', a "
                           "resource or a criterion",

@@ -92,12 +92,14 @@ class DecideTest(WorkbenchTest):
         self.fill("#decide-form [data-key=replicates]", "50")
         self.start()
         found = self.findings("sample", "--replicates", "50")
-        self.assertEqual(self.numbers("[data-criterion=fullest] .figures data")[1:], [float(found["fullest", key]) for key in ("mean", "p5", "p50", "p95")])
+        self.assertEqual(self.numbers("[data-criterion=fullest] .figures data")[1:],
+                         [float(found["fullest", key]) for key in ("mean", "p5", "p50", "p95")])
         page.click("[data-kind=sensitivity]")
         page.choose("[data-key=method]", "Morris")
         self.start()
         found = self.findings("sensitivity", "--method", "morris")
-        self.assertEqual(self.numbers("[data-output=fullest] [data-factor=leak] data"), [float(found["fullest:leak", key]) for key in ("mu_star", "sigma")])
+        self.assertEqual(self.numbers("[data-output=fullest] [data-factor=leak] data"),
+                         [float(found["fullest:leak", key]) for key in ("mu_star", "sigma")])
 
     def test_the_best_design_goes_into_the_model(self):
         page = self.begin(JUDGED, "optimize")
