@@ -251,6 +251,12 @@ class PageTest(WorkbenchTest):
         page.run("state.set({cursor: Date.UTC(2020, 0, 6)})")
         page.point(".place-label", "500\u00a0m³")
 
+    def test_a_constant_shows_the_value_that_the_run_gave_it(self):
+        self.page.run("addSlider('price')")
+        self.page.click(".slider[data-path=price] [type=text]")
+        self.page.keys("Ctrl+A", "3", "Enter")
+        self.page.point(f"{node('doubled')} .value", "6\u00a0EUR/m³")
+
     def test_a_situation_is_chosen_in_the_page(self):
         page = self.page
         page.click("#situation", text="small")

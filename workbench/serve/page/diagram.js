@@ -221,13 +221,16 @@ class Diagram {
 
     /** @param {Map<string, RunValue>} values */
     fillDetails(values) {
-        this.nodes.forEach((shape, node) => fillNode(node, shape, runValueText(values.get(this.shownResource(node)?.path))));
+        for (const [node, shape] of this.nodes) {
+            const entry = this.shownResource(node);
+            fillNode(node, shape, runValueText(entry, values.get(entry?.path)));
+        }
         this.canvas.classList.toggle("stale-values", state.stale);
     }
 
     /** @returns {Promise<void>} */
     async loadValues() {
-        const entries = [...this.nodes.keys()].map(node => this.shownResource(node)).filter(entry => entry && entry.value === undefined);
+        const entries = [...this.nodes.keys()].map(node => this.shownResource(node)).filter(Boolean);
         if (shell.isShown("diagram"))
             this.fillDetails(await valuesAt(entries.map(({path}) => path)));
     }

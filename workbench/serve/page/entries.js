@@ -45,9 +45,12 @@ const entryResource = ({path, values = "number", unit = "", words = []}) => /** 
 /** @type {(entry: Entry, value: ?number) => string} */
 const entryValue = (entry, value) => Number.isFinite(value) && entry.values !== "geometry" ? formatValue(entryResource(entry), value) : "";
 
-/** In the run's own unit, which an edit since may have changed.
- * @type {(found: ?RunValue) => string} */
-const runValueText = found => Number.isFinite(found?.value) && found.resource.kind !== "geometry" ? formatValue(found.resource, found.value) : "";
+/** In the run's own unit, which an edit since may have changed. A constant has one only if the run gave it another, as by a slider.
+ * @type {(entry: ?Entry, found: ?RunValue) => string} */
+function runValueText(entry, found) {
+    const isAsWritten = entry?.value !== undefined && (state.stale || found?.value === entry.value);
+    return !isAsWritten && Number.isFinite(found?.value) && found.resource.kind !== "geometry" ? formatValue(found.resource, found.value) : "";
+}
 
 /** What stands beside its name while there is no run.
  * @type {(entry: Entry) => string} */

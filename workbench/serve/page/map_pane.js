@@ -5,6 +5,7 @@
 
 /** @typedef {{resource: Entry, places: number[], constants: (?number)[], main: number}} MapLayer `main` counts the places of which it says most. */
 
+const SITE_ZOOM = 13; // an empty map is some kilometres wide
 const WATER_COLOUR = "#a9d0e8"; // while no resource colours the map
 
 class MapPane {
@@ -68,6 +69,8 @@ class MapPane {
             this.view.setPlaces(places, local);
         if (isNew)
             this.view.fit(false);
+        if (isNew && !places.length && !local)
+            this.view.map.setZoom(SITE_ZOOM, {animate: false});
         this.model = this.outline.model;
         this.places = places;
         this.shapePaths = shapes;
@@ -82,13 +85,13 @@ class MapPane {
     async valuesOf(layer) {
         const {resource: {name, unit}, places, constants} = layer, {run} = state, isNew = this.range.layer !== layer || this.range.run !== run;
         const holders = places.map(index => this.places[index].path), paths = holders.map(path => path ? `${path}.${name}` : name);
-        const found = await valuesAt(paths.filter((_, i) => constants[i] === null), {ranges: isNew});
+        const found = await valuesAt(paths.filter((_, i) => constants[i] === null || !state.stale), {ranges: isNew});
         found.forEach((each, path) => each.resource.unit === unit || found.delete(path));
         if (isNew) {
-            const all = [...constants, ...[...found.values()].flatMap(({range}) => range ?? [])].filter(Number.isFinite).sort((a, b) => a - b);
+            const all = paths.flatMap((path, i) => found.get(path)?.range ?? found.get(path)?.value ?? constants[i]).filter(Number.isFinite).sort((a, b) => a - b);
             this.range = {layer, run, ends: [all[0], all[all.length - 1]]};
         }
-        return new Map(holders.map((holder, i) => /** @type {[string, number]} */ ([holder, constants[i] ?? found.get(paths[i])?.value]))
+        return new Map(holders.map((holder, i) => /** @type {[string, number]} */ ([holder, found.get(paths[i])?.value ?? constants[i]]))
             .filter(([, value]) => Number.isFinite(value)));
     }
 

@@ -39,12 +39,12 @@ function selectionConnections(item) {
     return [lists, item.path && !item.readers.count && item.kind !== "process" && note(`No formula or process${item.kind === "object" ? " outside it" : ""} reads it.`)];
 }
 
-/** The value of a resource that changes, at the cursor.
+/** A resource's value at the cursor.
  * @type {(heading: HTMLElement) => Promise<void>} */
 async function showSelectedValue(heading) {
     const {item, run, cursor} = state, place = heading.querySelector("#selection-value");
-    const isWanted = run && item?.kind === "resource" && item.value === undefined;
-    const value = isWanted ? runValueText((await valuesAt([item.path])).get(item.path)) : "";
+    const isWanted = run && item?.kind === "resource";
+    const value = isWanted ? runValueText(item, (await valuesAt([item.path])).get(item.path)) : "";
     if (place)
         fill(place, value && html("b", {title: `At ${formatTime(cursor)}`}, value)).classList.toggle("stale", state.stale);
 }
