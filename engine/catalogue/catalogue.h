@@ -49,7 +49,7 @@ static inline Location catalogue_where(const CatalogueEntry *entry) {
 const char *catalogue_about(const CatalogueEntry *entry);
 /* NULL unless it is a resource that the load has come to. */
 static inline Variable *catalogue_variable(const CatalogueEntry *entry) {
-    return entry->kind == ENTRY_RESOURCE ? entry->member->bound : NULL;
+    return entry->member && entry->kind == ENTRY_RESOURCE ? entry->member->bound : NULL;
 }
 /* Whether only a type speaks of it. */
 bool catalogue_is_inherited(const Catalogue *catalogue, const CatalogueEntry *entry);

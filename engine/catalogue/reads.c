@@ -3,6 +3,7 @@
 #include "model/formula/constants.h"
 #include "model/formula/drafts.h"
 #include "model/formula/name_lookup.h"
+#include "model/lower/calls.h"
 
 /* The compiler knows best which resources are read, as through a sum over a group. But it has followed the aliases and
  * bound the tables, so those come from the formulas' text. */
@@ -113,6 +114,20 @@ static void add_outputs(Reader *reader, uint32_t process) {
                          catalogue_variable_id(reader->catalogue, step->targets[i].variable->target));
 }
 
+/* What the formulas inside its rules name. */
+static void add_calls(Reader *reader, uint32_t process) {
+    const Catalogue *catalogue = reader->catalogue;
+    const ProcessDraft *job = job_at(catalogue->model, process);
+    for (const StepDraft *step = job->drafts; step < job->drafts + job->process.step_count; step++)
+        for (guint call = 0; step->calls && call < step->calls->len; call++) {
+            Ids named = call_reads(step->calls->pdata[call]);
+            for (uint32_t i = 0; i < named.count; i++)
+                add_read(reader,
+                         catalogue_variable_id(catalogue, catalogue->model->lowering->variables->pdata[named.items[i]]),
+                         catalogue_process_id(catalogue, process));
+        }
+}
+
 static int compare_reads(const void *a, const void *b) {
     const CatalogueRead *left = a, *right = b;
     if (left->to != right->to)
@@ -129,8 +144,11 @@ GArray *catalogue_list_reads(const Catalogue *catalogue) {
         if (entry->kind == ENTRY_RESOURCE || entry->kind == ENTRY_PROCESS)
             read_entry(&reader, entry);
     }
-    for (uint32_t process = 0; process < catalogue->model->lowering->jobs->len; process++)
+    for (uint32_t process = 0; process < catalogue->model->lowering->jobs->len; process++) {
         add_outputs(&reader, process);
+        if (catalogue->is_sound)
+            add_calls(&reader, process);
+    }
     g_array_sort(reader.reads, compare_reads);
     CatalogueRead *reads = (CatalogueRead *)(void *)reader.reads->data;
     guint count = 0;

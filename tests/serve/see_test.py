@@ -39,7 +39,7 @@ objects:
   wells: {each: {count: 250, type: {resources: {depth: 5 m}}}}
 """
 FILES = {"model.yaml": MODEL, "crop.csv": "soil,crop\n0,0\n100,1\n",
-         "watch.clp": "(defrule always (stored ?v) => (assert (alarm FALSE)))\n"}
+         "watch.clp": '(defrule always (stored ?v) (test (>= (value "lake.volume as m3") 0)) => (assert (alarm FALSE)))\n'}
 
 
 def node(path):
@@ -66,8 +66,8 @@ class OutlineTest(WorkbenchTest):
             ("price", [], ["doubled", "farm.tariff"]),
             ("farm.bill", ["farm.tariff", "farm.watering"], []),
             ("farm.harvest", ["farm.soil", "farm.crop"], []),
-            ("farm.watch", ["pond.volume"], ["farm.alarm"]),
-            ("farm", ["price", "pond.volume"], []),
+            ("farm.watch", ["lake.volume", "pond.volume"], ["farm.alarm"]),
+            ("farm", ["price", "lake.volume", "pond.volume"], []),
         ]:
             with self.subTest(path):
                 self.assertEqual((paths(self.item(path)["reads"]), paths(self.item(path)["readers"])), (reads, readers))
@@ -131,7 +131,7 @@ class PageTest(WorkbenchTest):
         page.click(node("farm"), count=2)
         page.click(node("farm.soil"))
         self.assertEqual((self.edges("gain"), self.edges("loss")), (["farm.watering>farm.soil"], ["farm.soil>farm.drying"]))
-        self.assertEqual(sorted(page.each(".diagram-node.is-outside", "e.dataset.path")), ["pond", "price"])
+        self.assertEqual(sorted(page.each(".diagram-node.is-outside", "e.dataset.path")), ["lake", "pond", "price"])
         self.wait_for_selection("farm.soil")
         self.assertEqual(page.each("#selection-reads .row-name"), ["drying", "watering"])
         page.click("#selection-line")

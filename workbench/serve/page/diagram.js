@@ -72,9 +72,9 @@ class Diagram {
         this.canvas.focus();
     }
 
-    /** Where the nodes of the level stand now. @returns {[string, Point][]} */
+    /** Where the nodes of the level stand now. @returns {Map<string, Point>} */
     positions() {
-        return [...this.nodes.keys()].filter(({outside}) => !outside).map(({key, x, y}) => [key, {x, y}]);
+        return new Map([...this.nodes.keys()].filter(({outside}) => !outside).map(({key, x, y}) => [key, {x, y}]));
     }
 
     /** @returns {Promise<void>} */

@@ -42,8 +42,12 @@ async function layoutEdits(change) {
 /** The edits that put these nodes there. The others in view are kept where they stand.
  * @type {(points: Object<string, ?Point>) => Promise<{file: string, text: ?string}[]>} */
 function positionEdits(points) {
-    const given = Object.entries(points).filter(([, at]) => at), all = given.length ? diagram.positions().concat(given) : [];
-    return layoutEdits(positions => all.forEach(([key, at]) => positions.set(key, at)));
+    const given = Object.keys(points).filter(key => points[key]), standing = diagram.positions();
+    return layoutEdits(positions => {
+        if (given.length)
+            standing.forEach((at, key) => positions.set(key, at));
+        given.forEach(key => positions.set(key, points[key]));
+    });
 }
 
 /** The edits that take the positions of an entry, and of all in it, to its new path; or with null away.

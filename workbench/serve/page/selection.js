@@ -4,6 +4,14 @@
 
 const CONNECTIONS_AT_FIRST = 12;
 
+/** They may lie below a long list of values.
+ * @type {() => void} */
+function goToConnections() {
+    const first = document.querySelector(".connections");
+    first.scrollIntoView({block: "start"});
+    first.querySelector("button").focus({preventScroll: true});
+}
+
 /** @type {(item: Item) => Content} */
 function selectionHeading(item) {
     const {path, name, about, file, line} = item, parent = parentPath(path), {counts} = state.outline;
@@ -16,7 +24,9 @@ function selectionHeading(item) {
         about && html("p", {class: "selection-about"}, about),
         html("div", {class: "selection-place"},
             file && button([icon("text"), `${file}:${line}`], () => showText(file, line, 1), {class: "link", id: "selection-line", title: "Show it in the text (T)"}),
-            html("span", {id: "selection-value"})),
+            html("span", {id: "selection-value"}),
+            item.reads.count + item.readers.count + item.upstream.count + item.downstream.count > 0 &&
+                button(["Reads and links", icon("down")], goToConnections, {class: "link", id: "selection-jump"})),
     ];
 }
 
@@ -24,9 +34,10 @@ function selectionHeading(item) {
  * @type {(item: Item) => Content} */
 function selectionConnections(item) {
     const scope = item.kind === "object" ? "" : parentPath(item.path);
-    const row = ([entry, ...elements]) => {
+    const row = elements => {
+        const [entry] = elements;
         const label = scope && isWithin(entry.path, scope) ? entry.path.slice(scope.length + 1) : entry.path;
-        return elements.length ? entryRow({...entry, value: null}, label.replace(/\[.*/, "[ ]")) : entryRow(entry, label);
+        return elements.length > 1 ? entryRow({...entry, value: null}, label.replace(/\[.*/, "[ ]")) : entryRow(entry, label);
     };
     const list = (id, title, {entries, count}) => count > 0 && html("div", {id, class: "connections"}, html("h4", {class: "heading"}, title),
         showMore([...groupBy(entries, nodeKey).values()], CONNECTIONS_AT_FIRST, "name", shown => shown.map(row)),
