@@ -58,7 +58,7 @@ class DiagramInput {
         if (!pressed || (!pressed.drag && Math.hypot(event.clientX - pressed.from.clientX, event.clientY - pressed.from.clientY) < LEAST_DRAG))
             return;
         this.view.canvas.setPointerCapture(event.pointerId);
-        pressed.drag ||= pressed.begin();
+        pressed.drag = pressed.drag || pressed.begin();
         pressed.drag.move(event);
     }
 

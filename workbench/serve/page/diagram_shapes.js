@@ -20,7 +20,8 @@ function nodeDetail(node) {
 /** It leaves room for a value under the name.
  * @type {(node: DiagramNode) => {width: number, height: number}} */
 function sizeNode(node) {
-    labelRuler ||= Object.assign(document.createElement("canvas").getContext("2d"), {font: `600 13px ${getComputedStyle(document.body).fontFamily}`});
+    labelRuler = labelRuler ||
+        Object.assign(document.createElement("canvas").getContext("2d"), {font: `600 13px ${getComputedStyle(document.body).fontFamily}`});
     const isCard = node.kind === "object" && !node.outside;
     const widthOf = text => labelRuler.measureText(shortened(text)).width, isBrief = node.source === "constant" || node.kind === "process";
     const text = Math.max(widthOf(node.label), node.outside ? 0 : Math.max(widthOf(nodeDetail(node)) * 0.82, isBrief ? 40 : 92, widthOf(node.headline?.name ?? "") * 0.76));

@@ -28,19 +28,19 @@ function openModal(dialog, isLight) {
 /** Gives the value of the button that was pressed, or null after Cancel or Escape. `cancel` is the label of that button, or "" for none.
  * @type {(options: {title: string, body?: Content, buttons?: DialogButton[], cancel?: string, wide?: boolean}) => Promise<any>} */
 async function showDialog({title, body, buttons = [], cancel = buttons.length ? "Cancel" : "Close", wide = false}) {
-    let result = null, isBusy = false;
+    let result = null;
     const fault = html("p", {class: "fault", role: "alert"}), first = buttons.find(({kind}) => kind);
     const press = async ({label, value = label, act = undefined}) => {
-        if (isBusy)
+        if (dialog.hasAttribute("aria-busy"))
             return;
-        isBusy = true;
+        dialog.setAttribute("aria-busy", "true");
         try {
             result = (act && await act()) ?? value;
             dialog.close();
         } catch (error) {
             fill(fault, error.message);
         }
-        isBusy = false;
+        dialog.removeAttribute("aria-busy");
     };
     const submit = event => {
         event.preventDefault();

@@ -52,10 +52,10 @@ whenPageStarts(() => {
     const opener = button("", showSituation, {id: "situation", class: "tool", hidden: true}), section = shell.addSection("inspector", 1);
     const open = () => state.outline?.choices.filter(({changing}) => !changing) ?? [];
     shell.addToBar("file", opener, 80);
-    shell.addCommand({id: "situation", title: "Choose the situation…", icon: "branch", keys: "Alt+O", menu: "view", enabled: () => open().length > 0, run: showSituation});
+    shell.addCommand({id: "situation", title: "Choose the situation…", icon: "branch", keys: "Alt+C", menu: "view", enabled: () => open().length > 0, run: showSituation});
     state.on("outline", () => {
         opener.hidden = !open().length;
-        opener.title = ["Choose the situation (Alt+O)", ...open().slice(0, 20).map(({object, chosen}) => `${object}: ${chosen}`)].join("\n");
+        opener.title = ["Choose the situation (Alt+C)", ...open().slice(0, 20).map(({object, chosen}) => `${object}: ${chosen}`)].join("\n");
         fill(opener, icon("branch"), html("span", {}, open().slice(0, 20).map(({chosen}) => chosen).join(" · ")));
         dropLostChoices();
     });
