@@ -7,6 +7,7 @@
 #include "engine/explain/verdict.h"
 #include "executors/decision/trial.h"
 #include "executors/decision/type.h"
+#include "executors/given.h"
 #include "expert/executor.h"
 
 static void put_value(json_t *map, const char *name, const ValueType *type, double value) {
@@ -78,7 +79,8 @@ static void put_call(json_t *calls, Detail call, Arena *arena) {
                                                              : rows);
 }
 
-static void put_expected(json_t *expect, const RuleVerdict *verdict, const Step *step) {
+/* A rule set also notes its outputs, in the units of its ports, and those notes then take the place of these. */
+static void put_written(json_t *expect, const RuleVerdict *verdict, const Step *step) {
     for (uint32_t i = 0; i < step->targets.count; i++) {
         uint32_t id = step->targets.items[i];
         const Event *write = id == NO_ID ? NULL : find_event(verdict, EVENT_WROTE, id);
@@ -95,11 +97,13 @@ char *verdict_example(const RuleVerdict *verdict) {
     const Step *step = &verdict->model->plan.processes[end->process].steps[end->step];
     json_t *given = json_object(), *calls = json_object(), *expect = json_object(), *fires = json_array();
     json_auto_t *fired = json_object();
+    put_written(expect, verdict, step);
     Arena *arena = arena_new();
     for (const TraceEvent *mark = verdict->traced_step->first; mark; mark = mark->next) {
         if (mark->is_note && mark->note == NOTE_GIVEN) {
-            Detail input = origin_read_call(mark->event.text, arena);
-            explained_put_text(given, input.name, input.text);
+            Detail port = origin_read_call(mark->event.text, arena);
+            bool is_output = *port.name == GIVEN_OUTPUT_MARK;
+            explained_put_text(is_output ? expect : given, port.name + is_output, port.text);
         } else if (mark->is_note && mark->note == NOTE_CALL) {
             put_call(calls, origin_read_call(mark->event.text, arena), arena);
         } else if (mark->is_note && mark->note == NOTE_FIRED && !json_object_get(fired, mark->event.text)) {
@@ -110,6 +114,5 @@ char *verdict_example(const RuleVerdict *verdict) {
     arena_free(arena);
     if (step_is_decision_table(step))
         put_named_in_cells(given, verdict);
-    put_expected(expect, verdict, step);
     return explained_dump(json_pack("{so so so so}", "given", given, "calls", calls, "expect", expect, "fires", fires));
 }

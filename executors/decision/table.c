@@ -1,7 +1,7 @@
 #include "executors/decision/table.h"
 
 #include "executors/decision/cell.h"
-#include "expert/given.h"
+#include "executors/given.h"
 #include "tables/months.h"
 
 static bool is_reached(const DecisionTable *table, CellEnd end, double value, const double *values) {
@@ -196,10 +196,10 @@ static void note_row(const DecisionTable *table, uint32_t row, Activation *activ
 static void note_given(const DecisionTable *table, Activation *activation) {
     const double *values = activation->in + 1;
     for (uint32_t i = 0; i < table->port_count; i++)
-        given_note(activation, &(Port){table->ports[i].name, .type = &table->ports[i].quantity->type},
-                   values[table->ports[i].place]);
+        given_note_input(activation, &(Port){table->ports[i].name, .type = &table->ports[i].quantity->type},
+                         values[table->ports[i].place]);
     for (uint32_t i = 0; i < table->input_count; i++)
-        given_note(activation, &(Port){table->inputs[i].name, .type = &table->inputs[i].own->type}, values[i]);
+        given_note_input(activation, &(Port){table->inputs[i].name, .type = &table->inputs[i].own->type}, values[i]);
 }
 
 /* `first` is the first row that fires, or the number of rows. */

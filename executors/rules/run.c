@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "executors/given.h"
 #include "expert/executor.h"
-#include "expert/given.h"
 #include "kernel/run.h"
 #include "model/workspace.h"
 
@@ -30,7 +30,9 @@ static Outcome gather_side_inputs(const RuleExecutor *rules, Activation *activat
 static Outcome run_with_inputs(const RuleExecutor *rules, EngineStack *stack, Activation *activation) {
     Outcome outcome = rule_executor_run(rules, stack, &activation->workspace->watchdog, activation);
     for (uint32_t i = 0; activation->question && outcome != OUTCOME_NEED && i < rules->wiring.input_count; i++)
-        given_note(activation, &rules->wiring.inputs[i], activation->in[i]);
+        given_note_input(activation, &rules->wiring.inputs[i], activation->in[i]);
+    for (uint32_t i = 0; activation->question && outcome == OUTCOME_DONE && i < rules->wiring.output_count; i++)
+        given_note_output(activation, &rules->wiring.outputs[i], activation->out[i]);
     return outcome;
 }
 
