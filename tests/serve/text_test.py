@@ -119,8 +119,14 @@ class TextTest(TextCase):
         self.addCleanup((self.folder / "units.yaml").unlink)
         self.assertEqual(self.server.call("outline", model="units.yaml")["problems"], [])
 
-    def test_what_ships_with_situ_cannot_be_typed_in(self):
+    def test_what_ships_with_situ_or_is_in_another_encoding_is_only_shown(self):
         self.open()
+        for encoding, shown in ("utf-16", "a,é"), ("cp1252", "a,\ufffd"):
+            (self.folder / f"{encoding}.csv").write_bytes(content := "a,é\r\n".encode(encoding))
+            self.show(f"{encoding}.csv").type("x")
+            self.assertEqual(self.page.run("textPane.editor.getLine(0)"), shown)
+            self.assertIn("not in UTF-8", self.page.run(f"project.edit([{{file: '{encoding}.csv', text: ''}}], 'Empty').catch(String)"))
+            self.assertEqual((self.folder / f"{encoding}.csv").read_bytes(), content)
         page = self.show("situ:dam-triggers.clp")
         page.type("x")
         self.assertTrue(page.run("project.read('situ:dam-triggers.clp').then(text => text === textPane.editor.getValue())"))

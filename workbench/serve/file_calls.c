@@ -22,10 +22,15 @@ static json_t *read_through(PageCall *call, Archive *archive, const char *file) 
         return page_call_fail(call, "cannot read '%s': %s", file, why);
     size_t size = 0;
     const char *text = g_bytes_get_data(bytes, &size);
-    if (!g_utf8_validate_len(text, size, NULL))
-        return page_call_fail(call, "cannot edit '%s' here: it is not text in UTF-8", file);
     g_autofree char *version = project_version_of(text, size);
-    return json_pack("{ss ss}", "text", text, "version", version);
+    if (g_utf8_validate_len(text, size, NULL))
+        return json_pack("{ss ss}", "text", text, "version", version);
+    /* Other text is only shown. No file has this version, so nothing is saved over it. */
+    bool is_wide = g_str_has_prefix(text, "\xFF\xFE") || g_str_has_prefix(text, "\xFE\xFF");
+    g_autofree char *converted = is_wide ? g_convert(text, (gssize)size, "UTF-8", "UTF-16", NULL, NULL, NULL) : NULL;
+    if (!converted && strlen(text) < size)
+        return page_call_fail(call, "cannot show '%s': it is not text", file);
+    return json_pack("{so ss+}", "text", page_call_text(converted ? converted : text), "version", "inexact ", version);
 }
 
 /* The `text` and the `version` are null if there is no such file. */

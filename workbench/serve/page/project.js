@@ -73,6 +73,14 @@ class Project {
         return this.open.entries.get(file).text;
     }
 
+    /** Why a file that has been read cannot be edited, or "".
+     * @param {string} file @returns {string} */
+    whyFixed(file) {
+        if (file.startsWith("situ:"))
+            return "ships with Situ, and cannot be changed";
+        return this.open.entries.get(file).version?.startsWith("inexact") ? "is not in UTF-8, and cannot be changed here" : "";
+    }
+
     /** Settles once each edit so far has been saved, or has failed to be.
      * @returns {Promise<void>} */
     saved() {
@@ -82,12 +90,12 @@ class Project {
     /** One step of undo, which goes on while the user is `typing`. The texts of files that have been read change before it returns.
      * @param {FileEdit[]} edits @param {string} label @param {{typing?: boolean}} options @returns {Promise<void>} */
     async edit(edits, label, {typing = false} = {}) {
-        const shipped = edits.find(({file}) => file.startsWith("situ:"));
-        if (shipped)
-            throw new Error(`'${shipped.file}' ships with Situ, and cannot be changed`);
         const isKnown = ({file, version = undefined}) => this.open.entries.has(file) && [undefined, this.open.entries.get(file).version].includes(version);
         if (!edits.every(isKnown))
             await Promise.all(edits.filter(edit => !isKnown(edit)).map(({file}) => this.open.reload(file)));
+        const fixed = edits.find(({file}) => this.whyFixed(file));
+        if (fixed)
+            throw new Error(`'${fixed.file}' ${this.whyFixed(fixed.file)}`);
         const overtaken = edits.find(edit => !isKnown(edit) || ("version" in edit && this.open.unsaved().some(({file}) => file === edit.file)));
         if (overtaken)
             throw new Error(`'${overtaken.file}' has changed meanwhile, so this edit was not made`);

@@ -46,6 +46,7 @@ class Server {
             history.replaceState(null, "", location.pathname);
         }
         this.token = sessionStorage.getItem("situ.token") || "";
+        this.answeredToken = this.token;
         this.tab = crypto.getRandomValues(new Uint32Array(2)).join("-");
         this.count = 0;
         this.folder = "";
@@ -140,11 +141,13 @@ class Server {
             return;
         this.isAway = isAway;
         this.events.emit("away");
-        if (!isAway)
-            for (const place of Object.keys(this.losses)) {
-                this.losses[place] = Infinity;
-                this.events.emit("lost", {place, why: "the server was started again"});
-            }
+        if (isAway || this.token === this.answeredToken)
+            return;
+        this.answeredToken = this.token;
+        for (const place of Object.keys(this.losses)) {
+            this.losses[place] = 0;
+            this.events.emit("lost", {place, why: "the server was started again"});
+        }
     }
 
     /** @returns {Promise<void>} */

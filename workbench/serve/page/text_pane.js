@@ -80,7 +80,7 @@ class TextPane {
             this.docs.set(file, Object.assign(new CodeMirror.Doc(text, modeOfFile(file)), {file}));
         if (editor.getDoc() !== this.docs.get(file))
             editor.swapDoc(this.docs.get(file));
-        editor.setOption("readOnly", file.startsWith("situ:"));
+        editor.setOption("readOnly", Boolean(project.whyFixed(file)));
         editor.setOption("lineWrapping", modeOfFile(file) !== "table");
         editor.setOption("autoCloseBrackets", ["model", "clips"].includes(modeOfFile(file)) && {pairs: "()[]{}\"\"", explode: ""});
         state.keep("text.file", this.file = file);
@@ -196,7 +196,7 @@ class TextPane {
         const place = problem?.file && (problem.file === this.file ? `Line ${problem.line}` : `${problem.file}:${problem.line}`);
         fill(this.foot, problem ? button([icon(isError(problem) ? "error" : "warning"), html("span", {}, place && html("b", {}, place, " "), problem.text)],
             () => problem.file && showText(problem.file, problem.line, problem.column), {class: `text-problem ${problem.severity}`}) :
-            html("p", {}, this.file?.startsWith("situ:") ? "This ships with Situ, and cannot be changed." : "Ctrl+Space lists what can be written here."));
+            html("p", {}, this.file && project.whyFixed(this.file) ? `This file ${project.whyFixed(this.file)}.` : "Ctrl+Space lists what can be written here."));
     }
 }
 
