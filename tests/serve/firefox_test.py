@@ -1,4 +1,4 @@
-"""The main path in Firefox: see, build, type, run, ask why and decide."""
+"""The main path in Firefox: see, build, type, run, ask why, edit rules and decide."""
 import csv
 import json
 import tempfile
@@ -31,6 +31,7 @@ class FirefoxTest(WorkbenchTest):
             self.see_and_build(page)
             self.type_text(page)
             self.run_and_ask(page)
+            self.edit_rules(page)
             self.decide(page)
             self.assertEqual(page.complaints() + page.each(".toast.bad"), [])
 
@@ -65,6 +66,14 @@ class FirefoxTest(WorkbenchTest):
         self.situ("run", "model.yaml")
         self.assertEqual(value, json.loads(self.situ("explain", "model.gpkg", "pond.volume", day, "--format", "json"))["value"])
         self.assertGreater(value, 2000)
+
+    def edit_rules(self, page):
+        page.click(".diagram-node[data-path='pond.release']")
+        page.click("#tab-rules")
+        page.until("document.querySelector('.sheet .fired')?.textContent.includes('open')")
+        page.click(".sheet td.output", text="50")
+        page.type("60\n")
+        self.has("gate.csv", "open,>= 2000,60\n")
 
     def decide(self, page):
         page.click("#tab-decide")
