@@ -147,8 +147,8 @@ static inline DrawCache *draw_cache_of(Run *run, uint32_t operand) {
     return &run->draw_caches[(run->machine.process + 5 * run->step + 11 * draw_site(operand)) % DRAW_CACHES];
 }
 
-static inline double draw_from(Run *run, Stream stream, uint32_t operand, const double *parameters) {
-    double value = random_draw(&stream, operand, parameters);
+static inline double draw_from(Run *run, const Stream *stream, uint32_t operand, const double *parameters) {
+    double value = random_draw(stream, operand, parameters);
     if (RARELY(run->tracer) && !isnan(value))
         run_tell(run, (Event){EVENT_DREW, .value = value, .text = random_name(draw_distribution(operand))});
     return value;
@@ -173,14 +173,14 @@ static __attribute__((noinline)) double draw(Run *run, uint32_t operand, const d
             draw_cache_fill(draw_cache, &stream, operand);
         return draw_cache_take(draw_cache, parameters[0]);
     }
-    return draw_from(run, stream, operand, parameters);
+    return draw_from(run, &stream, operand, parameters);
 }
 
 static double service_draw_of_tick(Machine *machine, Operand operand, const double *arguments) {
     Run *run = machine_run(machine);
     Stream stream = stream_of(run, draw_context(operand.index));
     stream.epoch = (uint64_t)run_stock_stretch(run, run->rate->stock).step_from;
-    return draw_from(run, stream, operand.index, arguments);
+    return draw_from(run, &stream, operand.index, arguments);
 }
 
 /* An initiator's delay is the commonest draw of all, and takes no call when it was foreseen. */
