@@ -284,6 +284,21 @@ static void *read_part(Store *store, int64_t number, ModelPart part, Arena *aren
     return kept;
 }
 
+static void read_recorded(Store *store, int64_t number, Arena *arena, StoredModel *model) {
+    int64_t count = store_integer(store, "SELECT count(*) FROM situ_resources WHERE model = ?", BIND(INTEGER(number)));
+    model->resources = ARENA_NEW(arena, StoredResource, (size_t)count);
+    model->resource_count = (uint32_t)count;
+    sqlite3_stmt *row =
+        store_query(store, "SELECT * FROM situ_resources WHERE model = ? AND recorded", BIND(INTEGER(number)));
+    while (store_step(store, row)) {
+        int64_t id = sqlite3_column_int64(row, 1);
+        if (id >= 0 && id < count)
+            read_resource(store, row, arena, &model->resources[id]);
+        else
+            store_fail_damaged(store);
+    }
+}
+
 /* A store gains the table with its first model that has charts. */
 static const char *read_charts(Store *store, int64_t number, Arena *arena) {
     if (!store_integer(store, "SELECT count(*) FROM sqlite_master WHERE name = 'situ_charts'", NULL))
@@ -320,6 +335,8 @@ bool store_read_model(Store *store, int64_t number, unsigned parts, Arena *arena
         model->objects = read_part(store, number, objects, arena, &model->object_count);
     if (parts & MODEL_RESOURCES)
         model->resources = read_part(store, number, resources, arena, &model->resource_count);
+    if (parts & MODEL_RECORDED)
+        read_recorded(store, number, arena, model);
     if (parts & MODEL_PROCESSES)
         model->processes = read_part(store, number, processes, arena, &model->process_count);
     if (!input_lists_expand(model->processes, model->process_count, arena))

@@ -38,6 +38,8 @@ const Answer *answers_read(Store *store, int64_t run, AnswerChoice choice, Arena
 void history_add(Store *store, int64_t run, const Checkpoint *checkpoint);
 
 /* model.c */
+/* For store_read_model(), in place of MODEL_RESOURCES. Those that are not recorded stay zeros, and take no memory. */
+enum { MODEL_RECORDED = 16 };
 int64_t model_write(Store *store, const StoredModel *model);
 
 /* layer.c */
@@ -56,6 +58,9 @@ enum { IRREGULAR_ROWS = 32, REGULAR_ROWS = 64, PACKED_ROWS = 128, LEVEL_ROWS = 4
 bool chunks_exist(Store *store, int64_t run);
 /* The samples rise in time, and come after those that the resource has. */
 void chunks_write(Store *store, int64_t run, uint32_t resource, const StoredSample *samples, size_t count);
+
+/* results.c: like results_open(), but it describes only the resources that are recorded. */
+bool results_open_recorded(Store *store, int64_t run, Arena *arena, Results *results);
 
 /* summary.c */
 typedef struct Summary Summary;

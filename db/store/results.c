@@ -35,11 +35,11 @@ static void open_with_early_answers(Results *results, Arena *arena) {
     }
 }
 
-bool results_open_rows(Store *store, int64_t run, Arena *arena, Results *results) {
+static bool open_rows(Store *store, int64_t run, unsigned parts, Arena *arena, Results *results) {
     *results = (Results){.store = store};
     store_begin_reading(store);
     store_read_run(store, run, arena, &results->run);
-    store_read_model(store, results->run.model, MODEL_RESOURCES, arena, &results->model);
+    store_read_model(store, results->run.model, parts, arena, &results->model);
     if (!store_commit(store))
         return false;
     results->recorded = list_recorded(&results->model, arena);
@@ -47,14 +47,26 @@ bool results_open_rows(Store *store, int64_t run, Arena *arena, Results *results
     return true;
 }
 
-bool results_open(Store *store, int64_t run, Arena *arena, Results *results) {
+static bool open_with_answers(Store *store, int64_t run, unsigned parts, Arena *arena, Results *results) {
     store_begin_reading(store);
-    results_open_rows(store, run, arena, results);
+    open_rows(store, run, parts, arena, results);
     results->timed_answers =
         answers_read(store, results->run.number, ANSWERS_TIMED, arena, &results->timed_answer_count);
     open_with_early_answers(results, arena);
     steering_add_lapses(store, results->run.number, arena, &results->model);
     return store_commit(store);
+}
+
+bool results_open(Store *store, int64_t run, Arena *arena, Results *results) {
+    return open_with_answers(store, run, MODEL_RESOURCES, arena, results);
+}
+
+bool results_open_recorded(Store *store, int64_t run, Arena *arena, Results *results) {
+    return open_with_answers(store, run, MODEL_RECORDED, arena, results);
+}
+
+bool results_open_rows(Store *store, int64_t run, Arena *arena, Results *results) {
+    return open_rows(store, run, MODEL_RESOURCES, arena, results);
 }
 
 static int compare_answers(const void *a, const void *b) {

@@ -42,7 +42,8 @@ Summary *summary_open(Store *store, int64_t run) {
     Summary *summary = g_new0(Summary, 1);
     summary->arena = arena_new();
     const Results *results = &summary->results;
-    bool has_rows = chunks_exist(store, run), sound = results_open(store, run, summary->arena, &summary->results);
+    bool has_rows = chunks_exist(store, run),
+         sound = results_open_recorded(store, run, summary->arena, &summary->results);
     if (sound) {
         summary->answer_count = count_answers(results);
         summary->lines = g_new0(Line, results->model.resource_count);
