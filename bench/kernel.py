@@ -43,8 +43,8 @@ WORKLOADS = {
     "chain": Workload("chain", "chain", 1000, 100_000, 100_000, 2),
     "modules": Workload("modules", "chain", 1000, 50_000, 100_000, 3),
     "reservoirs": Workload("reservoirs", "reservoirs", 100, 300_000, 1_000_000, 4),
-    "recorded": Workload("reservoirs", "reservoirs", 100, 30_000, 1_000_000, 100, record="*"),
-    "hold": Workload("hold", "hold", 10_000, 500, 500, 1.5, counted=True),
+    "recorded": Workload("reservoirs", "reservoirs", 100, 30_000, 1_000_000, 30, record="*"),
+    "hold": Workload("hold", "hold", 10_000, 500, 500, 1.15, counted=True),
     "mm1": Workload("mm1", "mm1", 1, 5_000_000, 150_000, 1 / 40, counted=True),
     "rules": Workload("rules", "rules", 10, 10_000, 10_000, 0.1),
     "mixed": Workload("mixed", "mixed", 200, 100_000, 1_000_000, 70, step=timedelta(hours=1)),
@@ -108,8 +108,8 @@ def scale(situ: str) -> bool:
     long = [run_situ(situ, WORKLOADS["recorded"], 100, steps) for steps in (10_000, 100_000)]
     load, megabytes, memory = wide[1][0] / wide[0][0], wide[1][1] / 1024, long[1][1] / long[0][1]
     print(f"scale: 10x the processes loads in {load:.1f}x the time (target 13), {wide[1][0]:.2f} s and "
-          f"{megabytes:.0f} MB (target 300); 10x the run takes {memory:.2f}x the memory (target 1.2)")
-    return load <= 13 and megabytes <= 300 and memory <= 1.2
+          f"{megabytes:.0f} MB (target 280); 10x the run takes {memory:.2f}x the memory (target 1.2)")
+    return load <= 13 and megabytes <= 280 and memory <= 1.2
 
 
 def small(situ: str) -> bool:

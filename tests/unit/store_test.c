@@ -75,6 +75,17 @@ static void strange_files_are_refused_untouched(void **state) {
     assert_refused_untouched(f, "newer Situ");
 }
 
+static void an_older_store_gets_what_it_lacks_when_it_is_written(void **state) {
+    StoreFixture *f = *state;
+    const char *listing = "SELECT name, sql FROM sqlite_master ORDER BY name", *today = ASK(listing);
+    ASK("UPDATE situ_store SET schema = 2; DROP VIEW situ_rows; CREATE VIEW situ_rows AS SELECT 1");
+    store_close(store_fixture_open(f->path, STORE_READ));
+    assert_string_not_equal(ASK(listing), today);
+    store_close(store_fixture_open(f->path, STORE_WRITE));
+    assert_string_equal(ASK(listing), today);
+    assert_string_equal(ASK("SELECT schema FROM situ_store"), "3;");
+}
+
 static void a_changed_archive_is_noticed(void **state) {
     StoreFixture *f = *state;
     int64_t number = store_fixture_describe(f, f->store).archive;
@@ -269,6 +280,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(runs_of_one_model_share_its_description),
         TEST(strange_files_are_refused_untouched),
+        TEST(an_older_store_gets_what_it_lacks_when_it_is_written),
         TEST(a_changed_archive_is_noticed),
         TEST(a_run_has_one_writer_and_dies_with_it),
         TEST(a_failed_transaction_leaves_no_run_and_no_claim),
