@@ -1,15 +1,16 @@
 #include "executors/decision/type.h"
 
 #include "executors/decision/draft.h"
+#include "model/formula/ids.h"
 
-static const bool *find_plain_rows(const DecisionTable *table, uint32_t target_count, Arena *arena) {
-    bool *is_plain = ARENA_NEW(arena, bool, table->text->row_count + 1);
+static const bool *find_plain_rows(const DecisionTable *table, uint32_t target_count, Model *model) {
+    g_autofree bool *is_plain = g_new0(bool, table->text->row_count + 1);
     for (uint32_t row = 0; row < table->text->row_count; row++) {
         is_plain[row] = !table->shares[row] && table->output_count == target_count;
         for (uint32_t i = 0; i < table->output_count; i++)
             is_plain[row] &= table->gives[(size_t)row * table->output_count + i];
     }
-    return is_plain;
+    return array_share(model, is_plain, (table->text->row_count + 1) * sizeof *is_plain);
 }
 
 static void compile(StepBuild *build);
@@ -65,7 +66,7 @@ static void compile(StepBuild *build) {
     }
     decision_emit(&draft);
     if (build->job->process.step_count == 1)
-        table->executor.is_plain = find_plain_rows(table, build->draft->target_count, model->arena);
+        table->executor.is_plain = find_plain_rows(table, build->draft->target_count, model);
     build->step->executor = &table->executor;
     build->step->origin = text->origin;
     if (table->is_on_demand && !table->has_all_defaults)
