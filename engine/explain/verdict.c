@@ -79,14 +79,13 @@ static void add_short_windows(RuleVerdict *verdict, const Plan *plan, const Trac
 }
 
 /* False if the process did not try the rule in this instant. */
-static void find_overrides(const RuleVerdict *verdict, const Replay *replay) {
-    for (guint i = 0; i < verdict->account.firings->len; i++) {
-        const GArray *effects = g_array_index(verdict->account.firings, TracedFiring, i).effects;
+static void find_overrides(const GArray *firings, const Replay *replay, Time time) {
+    for (guint i = 0; firings && i < firings->len; i++) {
+        const GArray *effects = g_array_index(firings, TracedFiring, i).effects;
         for (guint k = 0; k < effects->len; k++) {
             RuleEffect *effect = &g_array_index(effects, RuleEffect, k);
             if (effect->resource != NO_ID && effect->kind != NOTE_OVERRULED)
-                effect->override =
-                    overrides_find(verdict->model, replay->overrides, effect->resource, NAN, verdict->time);
+                effect->override = overrides_find(replay->model, replay->overrides, effect->resource, NAN, time);
         }
     }
 }
@@ -110,7 +109,7 @@ static bool judge_instant(Inquiry *inquiry, Era *era, uint32_t process, Time tim
     verdict->track_step = step->name;
     verdict->executor = step->executor;
     verdict->account = rule_account_new(plan, found, NULL, inquiry->arena);
-    find_overrides(verdict, era->replay);
+    find_overrides(verdict->account.firings, era->replay, time);
     verdict->failure = instant_trace_failure(trace);
     verdict->gave_way = found->end.kind == EVENT_ABANDONED && !found->has_failed;
     for (const TraceEvent *mark = found->first; mark; mark = mark->next)

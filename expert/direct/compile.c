@@ -88,21 +88,22 @@ static void add_reader(Builder *builder, uint32_t relation, DirectCondition *con
 
 static void compile_pattern(Builder *builder, const Form *pattern, DirectCondition *condition) {
     Compiler *compiler = &builder->compiler;
-    const Form *first = pattern->count > 1 ? pattern->items[1] : NULL;
-    bool has_variable = first && first->kind == FORM_VARIABLE, is_named = has_variable && first->text[1];
+    bool has_field = pattern->count > 1, has_variable = has_field && pattern->items[1]->kind == FORM_VARIABLE;
+    const char *name = has_variable ? pattern->items[1]->text : "?";
+    bool is_named = name[1] != '\0';
     if (outline_is_group(pattern) || g_str_equal(form_head(pattern), "test") || !pattern->count ||
         (has_variable && pattern->count > 2 && !(is_named && is_connective(pattern, 2, '&')))) {
         compiler_refuse(compiler);
         return;
     }
-    condition->slot = is_named ? compiler_declare(compiler, first->text, true) : compiler->rules->slot_count++;
+    condition->slot = is_named ? compiler_declare(compiler, name, true) : compiler->rules->slot_count++;
     if (pattern->count > (has_variable ? 2 : 1))
         compile_constraint(compiler, pattern, has_variable ? 3 : 1, condition);
-    uint32_t relation = compiler_relation(compiler, pattern, first != NULL);
+    uint32_t relation = compiler_relation(compiler, pattern, has_field);
     if (compiler->is_refused)
         return;
     if (is_named)
-        compiler_find(compiler, first->text)->is_hidden = condition->kind != CONDITION_PATTERN;
+        compiler_find(compiler, name)->is_hidden = condition->kind != CONDITION_PATTERN;
     add_reader(builder, relation, condition);
 }
 
