@@ -269,6 +269,7 @@ int engine_salience(const Engine *engine, uint32_t rule) {
 
 void engine_free(Engine *engine) {
     engine_forget_duplicates(engine);
+    FlushGarbagePartialMatches(engine->clips); /* those of a duplicate that the last firing left */
     DestroyEnvironment(engine->clips);
     g_hash_table_unref(engine->facts);
     g_free(engine->templates);
