@@ -139,6 +139,7 @@ class RunTest(WorkbenchTest):
         page.point("dialog [name=value]")
         page.type("200")
         self.enter("dialog [name=lasts]", "10d")
+        self.assertIn("Value, in L/s", self.text("dialog"))
         page.run("state.select('pond.volume')")
         self.after(page.keys, "Enter")
         override = ["--override", "pond.release=200 at 2025-03-05 for 10d"]
@@ -236,10 +237,12 @@ class RunTest(WorkbenchTest):
         self.assertTrue(self.read("model.yaml").startswith(MODEL))
         page = self.begin(self.read("model.yaml"))
         page.until("chartsPane.drawn.has('chart water')")
-        self.assertEqual(page.run("chartsPane.group.charts.map(({plot}) => plot.traces.map(({label}) => label))"), [["pond.volume", "pond.depth", "survey"]])
+        labels = page.run("chartsPane.group.charts.map(({plot}) => plot.traces.map(({label}) => label))")
+        self.assertEqual(labels, [["pond.volume", "pond.depth", "survey"]])
 
     def test_a_slow_model_waits_for_the_release_and_can_be_stopped(self):
-        page = self.begin(MODEL.replace("depth: {", "ripple: {unit: m, initial: 0, every: 1ms, rate: 1 m/s * sin(ripple / 1 m + 1)}\n      depth: {"), runs=False)
+        ripple = "ripple: {unit: m, initial: 0, every: 1ms, rate: 1 m/s * sin(ripple / 1 m + 1)}"
+        page = self.begin(MODEL.replace("depth: {", ripple + "\n      depth: {"), runs=False)
         page.click("#run-button")
         page.until("document.querySelector('#run-state progress[value]') && runner.job.time > state.outline.start")
         self.after(page.click, "#run-button")
@@ -255,14 +258,15 @@ class RunTest(WorkbenchTest):
         self.assertEqual(page.run("[state.run.settings.length, state.stale]"), [1, False])
 
     def test_values_at_a_time_lapse_with_their_data(self):
-        self.write("model.yaml", MODEL.replace("resources:\n  rain", "resources:\n  seen: {unit: m3, valid: 2d, data: {file: survey.csv, column: volume}}\n"
-                                               "  stored: {is: pond.volume}\n  rain").replace("record: [", "record: [seen, "))
+        more = "  seen: {unit: m3, valid: 2d, data: {file: survey.csv, column: volume}}\n  stored: {is: pond.volume}\n"
+        self.write("model.yaml", MODEL.replace("  rain: {", more + "  rain: {").replace("record: [", "record: [seen, "))
+        paths = ["seen", "stored", "pond.catchment", "pond.depth", "nothing"]
         run = self.server.call("run_start", edition="values")["id"]
         self.server.call("run_advance", run=run, through=milliseconds("2025-02-01"))
         volumes = dict(self.exported(["run", "model.yaml"]))
         for day, expected in [("2025-01-16", [231000, volumes[milliseconds("2025-01-16")], 2, None]),
                               ("2025-01-17", [None, volumes[milliseconds("2025-01-17")], 2, None]), ("2025-02-02", [None] * 4)]:
-            found = self.server.call("run_values", run=run, time=milliseconds(day), paths=["seen", "stored", "pond.catchment", "pond.depth", "nothing"])
+            found = self.server.call("run_values", run=run, time=milliseconds(day), paths=paths)
             self.assertEqual([entry["value"] for entry in found["values"].values()], expected)
         with self.assertRaisesRegex(CallError, "no longer kept"):
             self.server.call("run_values", run="another")

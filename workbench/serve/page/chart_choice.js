@@ -1,5 +1,5 @@
 /* Which charts the pane shows: those of the selection, with any lines that the user has added, and the model's named ones. */
-/* global askChoice, askOutline, askText, findEntries, project, runner, server, state, valuesAt */
+/* global askChoice, askOutline, askText, editModel, findEntries, project, runner, state, valuesAt */
 /* exported ChartChoice */
 
 /** @typedef {ChartSpec & {key: string}} ChosenChart It has a `name` if the model has it. */
@@ -39,7 +39,7 @@ class ChartChoice {
     /** Of an object's values, those that the run has recorded come first.
      * @returns {Promise<void>} */
     async followSelection() {
-        const {item} = state, varies = ({kind, source, values}) => kind === "resource" && source !== "constant" && values !== "geometry";
+        const {item} = state, varies = entry => entry.kind === "resource" && entry.source !== "constant" && entry.values !== "geometry";
         if (!item || item.path === this.selection)
             return;
         state.keep("charted", this.selection = item.path);
@@ -94,8 +94,7 @@ class ChartChoice {
                 if (this.named.some(chart => chart.name === typed))
                     throw new Error(`The model has a chart called ${typed}.`);
                 const value = {show: lines.map(({path}) => path), ...observations.length && {observations: observations.map(mark => mark.name)}};
-                const {edits} = await server.call("edit_yaml", {file: project.model, changes: [{op: "set", path: ["charts", typed], value}]});
-                await project.edit(edits, `Keep the chart ${typed}`);
+                await editModel("edit_yaml", {file: project.model, changes: [{op: "set", path: ["charts", typed], value}]}, `Keep the chart ${typed}`);
             }});
         if (!name)
             return;

@@ -3,7 +3,7 @@
    shell, sliders, state, whenPageStarts */
 /* exported chartsPane */
 
-const LEAST_PLOT_HEIGHT = 110, MOST_PLOT_HEIGHT = 320, CHART_HEADING_HEIGHT = 60;
+const LEAST_PLOT_HEIGHT = 100, MOST_PLOT_HEIGHT = 320, CHART_MARGIN = 7;
 
 /** An array has a line for each of its elements.
  * @type {(chart: ChosenChart, results: LoadedResults) => ChosenChart} */
@@ -20,6 +20,7 @@ class ChartsPane {
         this.drawn = new Map();
         /** @type {?RunAccount} */
         this.drawnRun = null;
+        this.runCount = 0;
         /** @type {?Span} */
         this.zoom = state.kept("zoom", null);
         this.refresh = latestOnly(() => this.load());
@@ -42,15 +43,15 @@ class ChartsPane {
         sliders.events.on("release", () => this.refresh());
     }
 
-    /** @returns {number} */
-    get plotHeight() {
-        return Math.min(Math.max(this.pane.clientHeight - CHART_HEADING_HEIGHT, LEAST_PLOT_HEIGHT), MOST_PLOT_HEIGHT);
-    }
-
-    /** @returns {void} */
+    /** Each chart takes the pane's height, however many lines its readings need.
+     * @returns {void} */
     resize() {
-        this.group.charts.forEach(chart => chart.subject.height = this.plotHeight);
-        this.group.resize();
+        for (const chart of this.group.charts) {
+            const room = this.pane.clientHeight - (chart.frame.offsetTop - chart.element.offsetTop) - CHART_MARGIN;
+            chart.subject.height = Math.min(Math.max(room, LEAST_PLOT_HEIGHT), MOST_PLOT_HEIGHT);
+            if (chart.canvas.offsetHeight !== chart.height || chart.canvas.offsetWidth !== chart.frame.clientWidth)
+                chart.resize();
+        }
     }
 
     /** @returns {Promise<void>} */
@@ -103,10 +104,12 @@ class ChartsPane {
             const unrecorded = named.filter(({paths}) => paths.some(path => now.unrecorded.has(path))).map(({path}) => path);
             if (!plot || !plot.traces.some(trace => trace.run === now))
                 return this.placeholder(chart, unrecorded, named.some(({count}) => count));
+            if (results.length > 1)
+                plot.traces.forEach(trace => trace.label = trace.run?.isPrevious ? trace.run.label : trace.label?.replace(` · ${now.label}`, ""));
             const {key, title} = chart, old = before.get(key);
             const remark = [named.filter(({paths, count}) => count > paths.length).map(({path, paths, count}) => `These are ${paths.length} of the ${count} elements of ${path}. `),
                 unrecorded.length > 0 && this.recordOffer(unrecorded)];
-            const drawn = old?.title === title ? old.chart : new Chart(this.group, {key, title, remark, tools: this.toolsOf(chart), height: this.plotHeight}, plot);
+            const drawn = old?.title === title ? old.chart : new Chart(this.group, {key, title, remark, tools: this.toolsOf(chart)}, plot);
             if (drawn === old?.chart) {
                 drawn.subject.remark = remark;
                 drawn.update(plot);
@@ -130,8 +133,9 @@ class ChartsPane {
         this.group.setCursor(state.cursor);
         const fresh = this.group.charts.filter(({graph}) => !graph);
         fresh.forEach(chart => chart.draw());
-        if (isRearranged)
+        if (isRearranged || !sliders.isMoving || results.length !== this.runCount)
             this.resize();
+        this.runCount = results.length;
         if (fresh[0]?.element === elements[0])
             this.pane.scrollTop = 0;
     }

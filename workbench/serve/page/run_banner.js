@@ -35,7 +35,8 @@ async function chooseAnswers() {
 function pauseForm({path, time, question, text, unit, words}) {
     const label = {"aria-label": `Value of ${path}`, name: "value", required: true};
     const value = /** @type {HTMLInputElement} */ (words.length ? html("select", label, words.map(word => html("option", {}, word))) : textField("", {...label, size: 12}));
-    const lasts = textField(state.kept(`lasts.${path}`, ""), {size: 6, name: "lasts", placeholder: "30d", title: "How long the answer lasts, if not as the model says"});
+    const lasts = textField(state.kept(`lasts.${path}`, ""), {size: 7, name: "lasts", placeholder: "optional",
+        title: "How long the answer lasts, such as 30d, if not as the model says"});
     const fault = html("p", {class: "fault", role: "alert"});
     const submit = event => {
         event.preventDefault();

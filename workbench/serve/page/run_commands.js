@@ -1,6 +1,6 @@
 /* The commands that run the model, their buttons in the bar, and their dialogs. */
-/* global askChoice, askText, button, fill, findEntries, formField, formatTime, html, icon, iconButton, parseTime, project, runner, server, shell,
-   showDialog, showMenu, showNotice, state, whenPageStarts */
+/* global askChoice, askText, button, fill, findEntries, formField, formatTime, formatUnit, formatValue,
+   html, icon, iconButton, parseTime, project, runner, server, shell, showDialog, showMenu, showNotice, state, valuesAt, whenPageStarts, wordsOf */
 /* exported runModel, runUntilFired, overrideValue, branchRun, textField */
 
 const PROGRESS_DELAY_MILLISECONDS = 250;
@@ -71,12 +71,16 @@ async function overrideValue(given = "", time = state.cursor) {
         .filter(({source}) => source !== "constant").map(entry => ({label: entry.path, detail: entry.unit, value: entry.path})));
     if (!path)
         return;
-    const value = textField("", {required: true, name: "value"}), at = textField(formatTime(time ?? state.run.start), {required: true, name: "at"});
-    const lasts = textField("", {placeholder: "7d", name: "lasts"});
+    const {resource, value: now} = (await valuesAt([path], {time})).get(path) || {}, words = resource ? wordsOf(resource) : [];
+    const value = /** @type {HTMLInputElement} */ (words.length ? html("select", {name: "value"}, words.map(word => html("option", {}, word))) :
+        textField("", {required: true, name: "value"}));
+    const at = textField(formatTime(time ?? state.run.start), {required: true, name: "at"});
+    const lasts = textField("", {placeholder: "optional", name: "lasts"});
     await showDialog({title: `Override ${path}`, body: [
-        formField("Value", value, "A number with no unit is in the resource's own."),
+        formField(resource?.unit ? `Value, in ${formatUnit(resource.unit)} unless you give a unit` : "Value", value,
+            Number.isFinite(now) && resource.kind !== "geometry" && `At ${at.value} it is ${formatValue(resource, now)}.`),
         formField("From", at, "If the run has passed this time, a branch begins there, and the two are compared."),
-        formField("For", lasts, "If this is empty, it lasts until the value is next written. A stock is set once.")],
+        formField("For", lasts, "Such as 7d. Otherwise it lasts until the value is next written. A stock is set once.")],
     buttons: [{label: "Override and run", kind: "primary",
         act: () => runner.override({path, value: value.value.trim(), time: timeWithin(at.value, state.run), lasts: lasts.value.trim()})}]});
 }

@@ -128,7 +128,7 @@ function startSliderRows(section) {
     const keyOf = ({path, value, unit, range, words}) => JSON.stringify([path, value, unit, range, words]);
     const draw = () => {
         const {item} = state, own = (item?.kind === "object" ? item.members.entries : [item]).filter(canSlide);
-        const rank = ({inherited, value}) => Number(Boolean(inherited)) + 2 * Number(value === 0);
+        const rank = entry => Number(Boolean(entry.inherited)) + 2 * Number(entry.value === 0);
         const offered = own.sort((a, b) => rank(a) - rank(b)).slice(0, MOST_OFFERED_SLIDERS);
         const others = [...sliders.kept.values()].map(({entry}) => entry).filter(({path}) => !offered.some(entry => entry.path === path));
         const keys = JSON.stringify([others, offered].map(entries => entries.map(keyOf)));

@@ -1,5 +1,5 @@
 /* The constants that have sliders, and the values to which those are moved. slider_rows.js draws them. */
-/* global Emitter, describeItem, outlineIsCurrent, project, runner, server, showNotice, state, whenPageStarts */
+/* global Emitter, describeItem, editModel, outlineIsCurrent, project, runner, showNotice, state, whenPageStarts */
 /* exported sliders, canSlide, sliderWords */
 
 /** @typedef {{entry: Entry, value: ?number}} Slider `value` is in the entry's unit, and null while it is the model's own. */
@@ -81,10 +81,9 @@ class Sliders {
     /** Makes the slider's value the model's own.
      * @param {string} path @returns {Promise<void>} */
     async write(path) {
-        const {entry, value} = this.kept.get(path), unit = entry.unit?.replace(/^1\//, "/");
+        const {entry, value} = this.kept.get(path), unit = /^(?!1\/)\d/.test(entry.unit) ? "" : entry.unit; // "1000 m3" cannot follow a number
         const text = sliderWords(entry)[value] ?? [value, unit].filter(part => part || part === 0).join(" ");
-        const {edits} = await server.call("edit_set", {choices: state.choices, path, kind: "resource", changes: [{keys: ["value"], value: text}]});
-        await project.edit(edits, `Set ${path} to ${text}`);
+        await editModel("edit_set", {path, kind: "resource", changes: [{keys: ["value"], value: text}]}, `Set ${path} to ${text}`);
         await this.checked();
         const now = this.kept.get(path);
         if (now && Math.abs(now.entry.value - value) > 1e-12 * Math.abs(value))

@@ -19,8 +19,12 @@ const ORIGIN_ICONS = {constant: "constant", initial: "constant", setting: "slide
     failure: "error", inherited: "branch"};
 const EFFECT_PHRASES = {set: "Set by rule", held: "Held by the bound of rule", overruled: "Overruled: rule"};
 
-/** @type {{run: ?string, trail: Reason[], asking: ?object, pane: ?HTMLElement}} */
+/** @type {{run: ?RunAccount, trail: Reason[], asking: ?object, pane: ?HTMLElement}} */
 const why = {run: null, trail: [], asking: null, pane: null};
+
+/** An answer or an override changes a run in place.
+ * @type {(run: ?RunAccount) => string} */
+const historyOf = run => String([run?.id, run?.overrides.length, run?.answers.length]);
 
 /** @type {(stamp: string) => string} */
 const plainStamp = stamp => stamp.replace(/T00:00:00$/, "").replace(/(T\d\d:\d\d):00$/, "$1").replace("T", " ");
@@ -81,7 +85,7 @@ function reasonCard(reason) {
         failure && html("p", {class: "fault"}, withSourceLinks(failure)), doubt && html("p", {class: "note"}, doubt),
         lapsed ? html("p", {class: "fault"}, `It has no value at ${plainStamp(asked ?? lapsed)}. This one lapsed at ${plainStamp(lapsed)}.`) :
             asked && time && asked !== time && why.trail.length === 1 && html("p", {class: "note"}, `This value still holds at ${plainStamp(asked)}.`),
-        html("p", {}, ORIGIN_PHRASES[origin], process && process !== resource && ` by process ${process}`, step && `, step ${step}`,
+        html("p", {}, ORIGIN_PHRASES[origin], process && process !== resource && ` ${origin === "failure" ? "in" : "by"} process ${process}`, step && `, step ${step}`,
             text && origin !== "window" && [": ", html("code", {}, text)], ".", origin !== "setting" && placeLink(reason)),
         reasonDetails(reason), ruleAccount(reason),
         inputs.length > 0 && [html("h3", {class: "heading"}, "It comes from"), inputs.map(input => reasonRow(input, () => walkDown(input), {name: "input"}))],
@@ -94,7 +98,7 @@ function reasonCard(reason) {
 
 /** @type {(takesFocus?: boolean) => void} */
 function drawWhy(takesFocus = false) {
-    const {trail, pane} = why, [first] = trail, isOld = first && why.run !== state.run?.id;
+    const {trail, pane} = why, [first] = trail, isOld = first && historyOf(why.run) !== historyOf(state.run);
     if (!first) {
         fill(pane, emptyState("help", "Click a point of a chart, or press Enter on it, to see why it has that value."));
         return;
@@ -127,7 +131,7 @@ async function explainValue(path, time) {
     const asking = why.asking = {};
     why.pane.setAttribute("aria-busy", "true");
     try {
-        const reason = await server.call("run_explain", {run: why.run, path, time, depth: WHY_DEPTH}, {signal: runner.stopper.signal});
+        const reason = await server.call("run_explain", {run: why.run.id, path, time, depth: WHY_DEPTH}, {signal: runner.stopper.signal});
         return asking === why.asking ? reason : null;
     } catch (error) {
         if (asking === why.asking)
@@ -149,7 +153,7 @@ async function walkDown(input) {
     if (why.pane.hasAttribute("aria-busy"))
         return;
     if (lacksInputs(input) && !UNNAMED_ORIGINS.includes(input.origin)) {
-        const whole = await explainValue(input.resource, input.time ? timeOfStamp(input.time) : state.run.start);
+        const whole = await explainValue(input.resource, input.time ? timeOfStamp(input.time) : why.run.start);
         if (!whole)
             return;
         reason = whole.value === input.value && whole.time === input.time ? {...whole, role: input.role} :
@@ -165,7 +169,7 @@ async function walkDown(input) {
 async function askWhy(path, time) {
     const byKeys = Boolean(document.activeElement?.matches(":focus-visible"));
     shell.show("why");
-    Object.assign(why, {run: state.run.id, trail: []});
+    Object.assign(why, {run: state.run, trail: []});
     fill(why.pane, html("p", {class: "padded note"}, `Finding why ${path} has its value at ${formatTime(time)}…`));
     try {
         const reason = await explainValue(path, time);
