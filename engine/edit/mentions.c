@@ -249,6 +249,7 @@ const GArray *mentions_find(Draft *draft, const char *const *names) {
     GHashTable *used_types = arena_table(arena, g_str_hash, g_str_equal, NULL);
     GPtrArray *situations = arena_pointers(arena);
     g_ptr_array_add(situations, (void *)keys_join(arena, KEYS(NULL), KEYS(NULL)));
+    const Node *types = NULL;
     for (guint i = 0; i < situations->len; i++) {
         const Catalogue *catalogue = draft_load_as(draft, NULL, situations->pdata[i], true);
         if (!catalogue || (host_is_interrupted(draft->host) && !draft_refuse(draft, "the edit was cancelled")))
@@ -257,8 +258,9 @@ const GArray *mentions_find(Draft *draft, const char *const *names) {
         add_situations(arena, situations, seen, situations->pdata[i], tree->choices, tree->choice_count);
         add_situations(arena, situations, seen, situations->pdata[i], tree->changing, tree->changing_count);
         scan_model(&scan, catalogue, used_types);
+        types = node_get(tree->root, "types");
     }
-    g_autofree char *text = with_unused_types(draft, node_get(scan.catalogue->model->tree.root, "types"), used_types);
+    g_autofree char *text = with_unused_types(draft, types, used_types);
     const Catalogue *unused = text ? draft_load_as(draft, text, NULL, false) : NULL;
     if (unused)
         scan_model(&scan, unused, used_types);

@@ -15,7 +15,8 @@ typedef struct {
     GHashTable *places;  /* where the text changes */
 } Renaming;
 
-#define EACH_MENTION(mention, array)                                                                                   \
+/* Runs the statement that follows for each `mention` of the array. */
+#define EACH_MENTION(array)                                                                                            \
     for (const Mention *mention = (const Mention *)(array)->data, *last = mention ? mention + (array)->len : NULL;     \
          mention != last; mention++)
 
@@ -45,7 +46,7 @@ static bool refuse_at(const Renaming *renaming, const Mention *mention, const ch
 static void gather_things(Renaming *renaming) {
     for (bool grows = true; grows;) {
         grows = false;
-        EACH_MENTION(mention, renaming->mentions) {
+        EACH_MENTION(renaming->mentions) {
             if (mention->role != MENTION_DEFINITION)
                 continue;
             char *place = place_of(renaming->arena, mention);
@@ -86,18 +87,21 @@ static bool find_places(Renaming *renaming, const char *thing) {
     renaming->places = arena_table(renaming->arena, g_str_hash, g_str_equal, NULL);
     g_hash_table_add(renaming->renamed, (char *)thing);
     gather_things(renaming);
-    EACH_MENTION(mention, renaming->mentions)
-    if (mention->role == MENTION_DEFINITION && !check_mention(renaming, mention))
-        return false;
-    EACH_MENTION(mention, renaming->mentions)
-    if (mention->role != MENTION_DEFINITION && !check_mention(renaming, mention))
-        return false;
-    EACH_MENTION(mention, renaming->mentions)
-    if (mention->holder && mention->role != MENTION_MATCH && !is_renamed(renaming, mention) &&
-        g_hash_table_contains(renaming->places, place_of(renaming->arena, mention)))
-        return refuse_at(renaming, mention,
-                         arena_printf(renaming->arena, "there the name also stands for '%s'",
-                                      mention_path(renaming->arena, mention)));
+    EACH_MENTION(renaming->mentions) {
+        if (mention->role == MENTION_DEFINITION && !check_mention(renaming, mention))
+            return false;
+    }
+    EACH_MENTION(renaming->mentions) {
+        if (mention->role != MENTION_DEFINITION && !check_mention(renaming, mention))
+            return false;
+    }
+    EACH_MENTION(renaming->mentions) {
+        if (mention->holder && mention->role != MENTION_MATCH && !is_renamed(renaming, mention) &&
+            g_hash_table_contains(renaming->places, place_of(renaming->arena, mention)))
+            return refuse_at(renaming, mention,
+                             arena_printf(renaming->arena, "there the name also stands for '%s'",
+                                          mention_path(renaming->arena, mention)));
+    }
     return true;
 }
 
@@ -116,7 +120,7 @@ static json_t *ports_as_map(const Node *ports) {
 /* Rules, modules and queries know a port by its name, so one that is named after the resource gets its name spelt out.
  */
 static bool spell_out_ports(Renaming *renaming, bool *has_changed) {
-    EACH_MENTION(mention, renaming->mentions) {
+    EACH_MENTION(renaming->mentions) {
         bool is_listed = mention->role == MENTION_PORT;
         if (!mention->ports || !(is_listed || mention->role == MENTION_DEFINITION) || !is_renamed(renaming, mention))
             continue;
@@ -139,7 +143,7 @@ static bool reword_file(Renaming *renaming, const char *file) {
     GString *text = draft_open(renaming->draft, file);
     g_autoptr(GArray) words = g_array_new(false, false, sizeof(Rewording));
     bool is_yaml = true;
-    EACH_MENTION(mention, renaming->mentions) {
+    EACH_MENTION(renaming->mentions) {
         if (mention->role == MENTION_MATCH || !g_str_equal(mention->where.file, file) ||
             !g_hash_table_remove(renaming->places, place_of(renaming->arena, mention)))
             continue;
@@ -183,13 +187,14 @@ static bool check_meanings(Renaming *renaming) {
         return false;
     g_autoptr(GHashTable) in_vain = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) balances = g_hash_table_new(g_str_hash, g_str_equal);
-    EACH_MENTION(mention, renaming->mentions)
-    if (!mention->holder && is_shipped(mention))
-        g_hash_table_add(in_vain, place_of(renaming->arena, mention));
+    EACH_MENTION(renaming->mentions) {
+        if (!mention->holder && is_shipped(mention))
+            g_hash_table_add(in_vain, place_of(renaming->arena, mention));
+    }
     const Renaming *sides[] = {&after, renaming};
     for (int round = 0; round < 4; round++) {
         const Renaming *side = sides[round % 2];
-        EACH_MENTION(mention, side->mentions) {
+        EACH_MENTION(side->mentions) {
             if (!mention->holder || g_hash_table_contains(in_vain, place_of(side->arena, mention)))
                 continue;
             char *meaning = meaning_of(side, mention);
@@ -235,10 +240,11 @@ bool edit_rename(Draft *draft, EditTarget target, const char *name) {
     if (!find_places(&renaming, thing) || !spell_out_ports(&renaming, &has_changed) ||
         (has_changed && !find_places(&renaming, thing)))
         return false;
-    EACH_MENTION(mention, renaming.mentions)
-    if (mention->role != MENTION_MATCH && g_hash_table_contains(renaming.places, place_of(draft->arena, mention)) &&
-        !reword_file(&renaming, mention->where.file))
-        return false;
+    EACH_MENTION(renaming.mentions) {
+        if (mention->role != MENTION_MATCH && g_hash_table_contains(renaming.places, place_of(draft->arena, mention)) &&
+            !reword_file(&renaming, mention->where.file))
+            return false;
+    }
     return check_meanings(&renaming) &&
            check_load(draft, diagnostics_error_count(catalogue->model->diagnostics), renaming.old);
 }

@@ -132,7 +132,7 @@ static TreeObject *scan_syntax(Scan *scan, const Node *node, const Syntax *synta
 void scan_formulas(Scan *scan, const Node *node) {
     for (uint32_t i = 0; node && node->kind != NODE_SCALAR && i < node->count; i++)
         scan_formulas(scan, node->items[i]);
-    if (!scan_may_hold(scan, node) || node_is_null(node))
+    if (!node || !scan_may_hold(scan, node) || node_is_null(node))
         return;
     const Syntax *syntax = syntax_of(scan->catalogue->model, node);
     if (syntax) {

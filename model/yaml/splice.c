@@ -194,16 +194,18 @@ bool splice_delete(GString *text, const char *const *path, char **why) {
     json_object_del(holder, path[last]);
     json_array_remove(holder, index_of(holder, path[last]));
     Reached reached = follow(attempt.root, path);
-    if (path[reached.depth] && reached.holder) { /* an alias or `<<` gives it, and is written out */
+    if (!reached.holder) /* only a `<<` of the root gives it */
+        return attempt_finish(&attempt, text, path, why);
+    if (path[reached.depth]) { /* an alias or `<<` gives it, and is written out */
         entries_replace(attempt.text, attempt.root, reached.holder, reached.place,
                         value_at(attempt.expected, path, reached.depth), 0);
-    } else if (!path[reached.depth] && (reached.holder->count > 1 || reached.holder->style)) {
+    } else if (reached.holder->count > 1 || reached.holder->style) {
         entries_remove(attempt.text, reached.holder, reached.place);
-    } else if (!path[reached.depth] && !last) {
+    } else if (!last) {
         entries_remove(attempt.text, reached.holder, reached.place);
         json_decref(attempt.expected);
         attempt.expected = json_null();
-    } else if (!path[reached.depth]) {
+    } else {
         g_autofree const char **shorter = g_memdup2(path, (last + 1) * sizeof *path);
         shorter[last] = NULL;
         reached = follow(attempt.root, shorter);

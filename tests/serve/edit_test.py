@@ -88,7 +88,8 @@ class EditTest(WorkbenchTest):
             self.assertEqual(self.read(file), text.replace("OLD", name))
 
     def test_yaml_is_changed_by_keys(self):
-        changes = [{"op": "set", "path": ["a", 1], "value": "f(x, y)"}, {"op": "delete", "path": ["b"]}, {"op": "rename", "path": ["a"], "value": "c"}]
+        changes = [{"op": "set", "path": ["a", 1], "value": "f(x, y)"}, {"op": "delete", "path": ["b"]},
+                   {"op": "rename", "path": ["a"], "value": "c"}]
         self.check("a: [1, 2]  # é\nb: 3\n", 'c: [1, "f(x, y)"]  # é\n', "edit_yaml", file="model.yaml", changes=changes)
         self.refused("", "ships with Situ", "edit_yaml", file="situ:pool", changes=changes)
         self.refused("", "project's folder", "edit_yaml", file="../model.yaml", changes=changes)
@@ -104,7 +105,8 @@ class EditTest(WorkbenchTest):
         self.write("a.clp", "(defrule copy (level ?h) => (assert (out ?h)))\n")
         text = "resources:\n  level: 2\n  out: {rules: a.clp, inputs: [level]}\n"
         self.check(text, "resources:\n  depth: 2\n  out: {rules: a.clp, inputs: {level: depth}}\n", "edit_rename", path="level", name="depth")
-        self.check(text, "resources:\n  level: 2\n  copy: {rules: a.clp, inputs: [level], outputs: {out: copy}}\n", "edit_rename", path="out", name="copy")
+        self.check(text, "resources:\n  level: 2\n  copy: {rules: a.clp, inputs: [level], outputs: {out: copy}}\n",
+                   "edit_rename", path="out", name="copy")
 
     def test_a_rename_that_cannot_be_right_is_refused(self):
         self.write("towns.csv", "town,people\nUpton,4\n")
@@ -148,8 +150,9 @@ class EditTest(WorkbenchTest):
         self.assertEqual(self.read("part.yaml"), "resources: {x: 3}\n")
 
     def test_a_part_brings_its_include_and_says_what_it_needs(self):
-        form = self.check("", "include: [situ:pool]\nobjects:\n  pond:\n    type: tank\n    resources:\n      capacity: 5 ML\n", "edit_add", parent="",
-                          kind="object", name="pond", body={"type": "tank"}, include="situ:pool", typed={"capacity": "5 ML"})["form"]
+        form = self.check("", "include: [situ:pool]\nobjects:\n  pond:\n    type: tank\n    resources:\n      capacity: 5 ML\n",
+                          "edit_add", parent="", kind="object", name="pond", body={"type": "tank"}, include="situ:pool",
+                          typed={"capacity": "5 ML"})["form"]
         self.assertEqual([field["name"] for field in form["fields"] if field["needed"]], ["surface", "rain_rate", "evaporation_rate"])
 
     def test_links(self):

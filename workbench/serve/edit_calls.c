@@ -158,7 +158,7 @@ static json_t *name_from(PageCall *call, json_t *arguments) {
 }
 
 static void add_parts(json_t *parts, const Node *types, const char *include) {
-    for (uint32_t i = 0; i < node_key_count(types); i++) {
+    for (uint32_t i = 0; types && i < node_key_count(types); i++) {
         const Node *body = types->items[i], *base = node_get(body, "type");
         const Node *water = node_get(body, "water") || !base || !base->text
                                 ? node_get(body, "water")

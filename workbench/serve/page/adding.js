@@ -1,5 +1,6 @@
 /* The dialogs that add a part, an object, a resource or a process. */
-/* global TRIGGERS, askChoice, askData, askForm, askOutline, button, describeItem, editModel, fieldHelp, fileFrom, fill, findEntries, formField, html, icon,
+/* global TRIGGERS, askChoice, askData, askForm, askOutline, button, describeItem, editModel, fieldHelp, fileFrom, fill, findEntries, formField,
+   html, icon,
    iconButton, joinPath, parentPath, positionEdits, selectBox, showDialog, state, textBox */
 /* exported addPart, keysInFile, BASIC_PARTS */
 
@@ -23,10 +24,13 @@ const BASIC_PARTS = [
     {id: ":constant", title: "Constant", icon: "constant", about: "A number with its unit.",
         prompts: [{key: "value", label: "Value", box: {placeholder: "such as 12 km2", required: true}}]},
     {id: ":formula", title: "Formula", icon: "formulas", about: "A value that is worked out from others at each step.",
-        prompts: [UNIT_PROMPT, {key: "formula", label: "Formula", isCode: true, box: {placeholder: "0"}, help: "You can also drag the values that it reads onto it later."}]},
+        prompts: [UNIT_PROMPT, {key: "formula", label: "Formula", isCode: true, box: {placeholder: "0"},
+            help: "You can also drag the values that it reads onto it later."}]},
     {id: ":stock", title: "Stock", icon: "stock", about: "An amount that adds up a rate.",
-        prompts: [{...UNIT_PROMPT, box: {placeholder: "such as m3"}}, {key: "initial", label: "Amount at the start", isCode: true, box: {placeholder: "0"}},
-            {key: "rate", label: "Rate", isCode: true, box: {placeholder: "0"}, help: "What it gains, less what it loses. You can also drag its flows onto it later."}]},
+        prompts: [{...UNIT_PROMPT, box: {placeholder: "such as m3"}},
+            {key: "initial", label: "Amount at the start", isCode: true, box: {placeholder: "0"}},
+            {key: "rate", label: "Rate", isCode: true, box: {placeholder: "0"},
+                help: "What it gains, less what it loses. You can also drag its flows onto it later."}]},
     {id: ":data", title: "Data series", icon: "data", about: "A record from a CSV file or a workbook.", prompts: [UNIT_PROMPT]},
     {id: ":table", title: "Curve", icon: "table", about: "A curve from a file, which formulas call like a function.", prompts: []},
     {id: ":process", title: "Process", icon: "track", about: "Formulas that run on a clock or a condition of their own."},
@@ -42,10 +46,12 @@ async function freeName(parent, stem) {
 }
 
 /** It is then selected, unless another object is to be.
- * @type {(where: Destination, fields: {kind: EntryKind, name: string, body: object|string, include?: string, typed?: object}, selected?: string) => Promise<void>} */
+ * @type {(where: Destination, fields: {kind: EntryKind, name: string, body: object|string, include?: string, typed?: object},
+ *     selected?: string) => Promise<void>} */
 async function addEntry({parent, at}, fields, selected = undefined) {
     const path = joinPath(parent, fields.name);
-    await editModel("edit_add", {parent, ...fields}, `Add ${path}`, async () => at ? positionEdits({[fields.kind === "process" ? `${path}()` : path]: at}) : []);
+    await editModel("edit_add", {parent, ...fields}, `Add ${path}`,
+        async () => at ? positionEdits({[fields.kind === "process" ? `${path}()` : path]: at}) : []);
     state.select(selected ?? path, fields.kind);
 }
 
@@ -54,7 +60,8 @@ function showAddDialog({title, about, id}, {parent}, name, body, act) {
     const nameBox = textBox({key: "name", value: name, required: true});
     const closed = showDialog({title: `New ${title.toLowerCase()}${parent && ` in ${parent}`}`,
         body: [html("p", {class: "dialog-about"}, about), formField("Name", nameBox.element), body],
-        buttons: [{label: [":data", ":table"].includes(id) ? "Choose the file…" : "Add", kind: "primary", act: () => act(nameBox.input.value.trim().replace(/[\s-]+/g, "_"))}]});
+        buttons: [{label: [":data", ":table"].includes(id) ? "Choose the file…" : "Add", kind: "primary",
+            act: () => act(nameBox.input.value.trim().replace(/[\s-]+/g, "_"))}]});
     nameBox.input.select();
     return closed;
 }
@@ -103,7 +110,8 @@ async function addProcess(part, where) {
         return addEntry(where, {kind: "process", name, body});
     };
     return showAddDialog(part, where, await freeName(scope, "process"), [formField("Runs", trigger), html("div", {class: "field"}, when.element),
-        formField("It gives the resource", output.element, "If there is none of this name, it is added."), formField("Unit, if the resource is new", unit.element),
+        formField("It gives the resource", output.element, "If there is none of this name, it is added."),
+            formField("Unit, if the resource is new", unit.element),
         formField("Formula", formula.element)], act);
 }
 
@@ -111,7 +119,8 @@ async function addProcess(part, where) {
  * @type {(field: Field, holder: string, scope: string) => {field: Field, element: HTMLElement, text: () => string, keys: () => ?object}} */
 function inputPrompt(field, holder, scope) {
     let keys = null;
-    const box = textBox({key: field.name, label: field.name, unit: field.unit, scope, placeholder: field.spec.is && `from ${field.spec.is.split(".")[0]}, once there is one`});
+    const box = textBox({key: field.name, label: field.name, unit: field.unit, scope,
+        placeholder: field.spec.is && `from ${field.spec.is.split(".")[0]}, once there is one`});
     const place = html("div", {class: "prompt-control"});
     const pick = async () => {
         keys = await askData(field, holder) ?? keys;
@@ -119,7 +128,8 @@ function inputPrompt(field, holder, scope) {
         place.querySelector("button").focus();
     };
     const draw = () => fill(place, keys || field.section === "tables" ?
-        button([icon("data"), html("span", {class: "row-name"}, keys ? [keys.data?.column, (keys.data ?? keys).file].filter(Boolean).join(" in ") : "Choose a file…")],
+        button([icon("data"), html("span", {class: "row-name"}, keys ? [keys.data?.column, (keys.data ?? keys).file].filter(Boolean).join(" in ") :
+            "Choose a file…")],
             pick, {class: "box-button", "data-key": field.name}) :
         [box.element, iconButton("data", `Take ${field.name} from a data file`, pick, {"data-key": `${field.name} file`})]);
     draw();
@@ -151,13 +161,15 @@ async function addObject(part, destination) {
     const {form} = await askOutline("edit_add", {parent, kind: "object", name: suggested, include, body: {...type && {type}, flows_to: null}});
     const prompts = /** @type {Form} */ (form).fields.filter(({needed}) => needed).map(field => inputPrompt(field, form.file, parent));
     const act = name => {
-        const picked = section => Object.fromEntries(prompts.filter(prompt => prompt.field.section === section && prompt.keys()).map(({field, keys}) => [field.name, keys()]));
+        const picked = section => Object.fromEntries(prompts.filter(prompt => prompt.field.section === section &&
+            prompt.keys()).map(({field, keys}) => [field.name, keys()]));
         const sections = ["tables", "resources"].map(section => [section, picked(section)]).filter(([, members]) => Object.keys(members).length);
         const body = {...type && {type}, ...where.place && {geometry: `POINT (${where.place.join(" ")})`}, ...Object.fromEntries(sections)};
         const typed = Object.fromEntries(prompts.filter(({text}) => text()).map(({field, text}) => [field.name, text()]));
         return addEntry(where, {kind: "object", name, body, include, typed}, isOutlet && state.level !== parent ? parentPath(parent) : undefined);
     };
-    return showAddDialog(part, where, suggested, prompts.length > 0 && [html("h4", {class: "heading"}, "What it needs"), prompts.map(({element}) => element),
+    return showAddDialog(part, where, suggested,
+        prompts.length > 0 && [html("h4", {class: "heading"}, "What it needs"), prompts.map(({element}) => element),
         html("p", {class: "note"}, "Type a number, with another unit if you like, or a formula. What you leave empty can be given later.")], act);
 }
 

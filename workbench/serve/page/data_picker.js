@@ -10,12 +10,14 @@ const DATA_FILES = /\.(csv|tsv|txt|dat|tab|xlsx|xlsm)$/i, LARGEST_UPLOAD = 45 <<
 const DATA_KEYS = [
     {key: "unit", label: "Unit of the column", placeholder: "as the file says"},
     {key: "total", label: "Each row is", choices: [["", "a value at its time"], ["true", "the total over its interval"]]},
-    {key: "gaps", label: "Missing rows", choices: [["", "pause the run"], ["hold", "keep the last value"], ["linear", "are interpolated"], ["0", "count as 0"]]},
+    {key: "gaps", label: "Missing rows",
+        choices: [["", "pause the run"], ["hold", "keep the last value"], ["linear", "are interpolated"], ["0", "count as 0"]]},
     {key: "repeat", label: "After the record", choices: [["", "there is no value"], ["true", "it repeats"]]},
     {key: "where", label: "Only the rows where", placeholder: "such as site = W1", isRare: true, isOfFile: true},
     {key: "valid", label: "A value lasts", placeholder: "until the next row is due", isRare: true},
     {key: "format", label: "Form of the dates", placeholder: "such as %d/%m/%y", isRare: true},
-    {key: "duplicates", label: "Rows of one time", choices: [["", "are refused"], ["mean", "give their mean"], ["last", "give the last"]], isRare: true},
+    {key: "duplicates", label: "Rows of one time", choices: [["", "are refused"], ["mean", "give their mean"], ["last", "give the last"]],
+        isRare: true},
     {key: "below_limit", label: "Factor for <limit", placeholder: "such as 0.5", isRare: true},
     {key: "missing", label: "Code for no value", placeholder: "such as -999", isRare: true, isOfFile: true},
     {key: "decimal", label: "Decimal mark", choices: [["", "as it seems"], [".", "point"], [",", "comma"]], isRare: true, isOfFile: true},
@@ -79,7 +81,8 @@ class DataPicker {
 
     /** @param {?File} file @returns {Promise<unknown>} */
     async upload(file) {
-        return file && uploadFile(file).then(name => this.open(name), ({message}) => fill(this.preview, problemLines([{severity: "error", text: message}])));
+        return file && uploadFile(file).then(name => this.open(name),
+            ({message}) => fill(this.preview, problemLines([{severity: "error", text: message}])));
     }
 
     /** @returns {Content} */
@@ -87,7 +90,8 @@ class DataPicker {
         const control = ({key, label, choices = undefined, placeholder = undefined}) => {
             const value = key === "where" ? Object.entries(this.keys.where || {}).map(pair => pair.join(" = ")).join("; ") : this.keys[key] ?? "";
             const box = !choices && textBox({key, value: String(value), placeholder});
-            const typed = text => key === "where" && text ? Object.fromEntries(text.split(/\s*;\s*/).map(pair => `${pair}=`.split(/\s*=\s*/, 2))) : text;
+            const typed = text => key === "where" && text ? Object.fromEntries(text.split(/\s*;\s*/).map(pair => `${pair}=`.split(/\s*=\s*/, 2))) :
+                text;
             if (box)
                 box.input.addEventListener("change", () => this.change({[key]: typed(box.input.value.trim())}));
             const all = choices && (choices.some(([word]) => word === value) ? choices : [...choices, [value]]);
@@ -95,7 +99,8 @@ class DataPicker {
         };
         const offered = DATA_KEYS.filter(({isOfFile}) => isOfFile || !this.isTable)
             .filter(({key}) => !this.isMeasured || !["gaps", "repeat", "valid"].includes(key));
-        return [offered.filter(({isRare}) => !isRare).map(control), html("details", {}, html("summary", {}, "More"), offered.filter(({isRare}) => isRare).map(control))];
+        return [offered.filter(({isRare}) => !isRare).map(control),
+            html("details", {}, html("summary", {}, "More"), offered.filter(({isRare}) => isRare).map(control))];
     }
 
     /** The column of one of a table's axes, and what follows it, such as ` as m3`.
@@ -118,17 +123,21 @@ class DataPicker {
 
     /** @param {string[]} headings */
     drawChoices(headings) {
-        const {file = "", sheet = ""} = this.keys, files = project.files.filter(name => DATA_FILES.test(name) || name === file), sheets = this.cells?.sheets || [];
+        const {file = "", sheet = ""} = this.keys, files = project.files.filter(name => DATA_FILES.test(name) || name === file),
+            sheets = this.cells?.sheets || [];
         const chooser = html("input", {type: "file", hidden: true, id: "data-upload", change: event => this.upload(event.target.files[0])});
         const column = (key, label, first = []) => formField(label, selectBox(key, [...first, ...headings.map(heading => [heading])],
-            headings.find(heading => heading.toLowerCase() === this.columnOf(key)[0].toLowerCase()) ?? "", word => this.change({[key]: word + this.columnOf(key)[1]})));
+            headings.find(heading => heading.toLowerCase() === this.columnOf(key)[0].toLowerCase()) ?? "",
+                word => this.change({[key]: word + this.columnOf(key)[1]})));
         const focused = this.choices.contains(document.activeElement) && document.activeElement.getAttribute("data-key");
         fill(this.choices,
-            formField("File", selectBox("file", [...file ? [] : [["", files.length ? "Choose…" : "The project has none yet"]], ...files.map(name => [name])], file, name => this.open(name))),
+            formField("File", selectBox("file", [...file ? [] : [["", files.length ? "Choose…" : "The project has none yet"]],
+                ...files.map(name => [name])], file, name => this.open(name))),
             button([icon("folder"), "Copy a file in…"], () => chooser.click(), {class: "upload", "data-key": "upload"}), chooser,
             sheets.length > 1 && formField("Sheet", selectBox("sheet", sheets.map(name => [name]), sheet, name => this.change({sheet: name}))),
             headings.length > 0 && (this.isTable ? [column("x", "Given this column"), column("y", "it looks up this one")] :
-                [column("column", "Values"), column("time", "Dates", [["", Array.isArray(this.keys.time) ? this.keys.time.join(", ") : `the first column`]])]));
+                [column("column", "Values"), column("time", "Dates",
+                    [["", Array.isArray(this.keys.time) ? this.keys.time.join(", ") : `the first column`]])]));
         /** @type {?HTMLElement} */ (this.choices.querySelector(`[data-key="${focused}"]`))?.focus();
     }
 
@@ -137,7 +146,8 @@ class DataPicker {
     result() {
         const {valid, ...keys} = this.keys, given = Object.fromEntries(Object.entries(keys).filter(([, value]) => value));
         const unit = !this.field.spec.unit && (this.field.unit || (!keys.total && keys.unit));
-        return this.isTable ? {file: keys.file, ...Object.fromEntries(Object.entries(keys).filter(([key, value]) => value !== this.field.spec[key]))} : {...unit && {unit}, data: given, valid: valid || null};
+        return this.isTable ? {file: keys.file, ...Object.fromEntries(Object.entries(keys).filter(([key, value]) =>
+            value !== this.field.spec[key]))} : {...unit && {unit}, data: given, valid: valid || null};
     }
 
     /** @returns {Promise<void>} */
@@ -147,7 +157,8 @@ class DataPicker {
         this.cells = null;
         try {
             const {file, sheet, heading, separator, encoding} = keys;
-            this.cells = file ? await askOutline("data_cells", Object.fromEntries(Object.entries({file, sheet, heading, separator, encoding}).filter(([, text]) => text))) : null;
+            this.cells = file ? await askOutline("data_cells",
+                Object.fromEntries(Object.entries({file, sheet, heading, separator, encoding}).filter(([, text]) => text))) : null;
             if (this.cells) {
                 keys.sheet = keys.sheet || (this.cells.sheets.length > 1 ? this.cells.sheets[0] : "");
                 this.guessColumns(this.cells.rows[0].cells);
@@ -155,7 +166,7 @@ class DataPicker {
                     .filter(([, value]) => value);
                 /* Measurements may have gaps and lie at any times. */
                 if (this.isMeasured)
-                    tried.push(["ask", "?"], ...keys.total || keys.mean ? [] : [["valid", "1s"]]);
+                    tried.push(["ask", "?"], ["valid", keys.total || keys.mean ? null : "1s"]);
                 ({series, problems: this.problems} = await askOutline("data_reading", {section, name, spec: Object.fromEntries(tried)}));
             }
         } catch (error) {
@@ -167,11 +178,13 @@ class DataPicker {
 
     /** @param {{rows: number[][]}} series @param {string} unit @returns {Chart} */
     chartOf({rows}, unit) {
-        const path = this.field.name, start = rows[0][0], end = Math.max(rows[rows.length - 1][0], start + 1), drawn = plainSeries(rows.map(row => row[0]), rows.map(row => row[1]));
+        const path = this.field.name, start = rows[0][0], end = Math.max(rows[rows.length - 1][0], start + 1),
+            drawn = plainSeries(rows.map(row => row[0]), rows.map(row => row[1]));
         /** @type {Results} */
         const record = {number: 0, label: path, state: "finished", start, end, reached: end, seriesOf: () => drawn,
             resourceOf: () => ({path, about: null, unit, kind: "number", supply: "held", words: []})};
-        const group = new ChartGroup([start, end]), chart = new Chart(group, {key: path, title: path, height: 110}, chartPlot({lines: [{path}]}, [record]));
+        const group = new ChartGroup([start, end]),
+            chart = new Chart(group, {key: path, title: path, height: 110}, chartPlot({lines: [{path}]}, [record]));
         group.charts = [chart];
         return chart;
     }
@@ -179,20 +192,25 @@ class DataPicker {
     /** @param {?{rows: number[][], count: number, lasts: string, least: number, most: number}} series */
     drawPreview(series) {
         const unit = this.field.spec.unit || this.field.unit || this.result().unit || "", [heading, ...rows] = this.cells?.rows || [];
-        const read = new Map(series?.rows.map(([time, value, line]) => [line, {time, value}]).reverse().map(pair => /** @type {[number, any]} */ (pair)));
+        const read = new Map(series?.rows.map(([time, value, line]) => [line, {time, value}]).reverse().map(pair =>
+            /** @type {[number, any]} */ (pair)));
         const used = (this.isTable ? ["x", "y"] : ["column", "time"]).map(key => (this.columnOf(key)[0] || heading?.cells[0] || "").toLowerCase());
         const cell = (tag, text, i) => html(tag, {class: used.includes(heading.cells[i].toLowerCase()) && "is-used"}, text);
-        const readCells = line => series && (read.has(line) ? [formatTime(read.get(line).time), formatNumber(read.get(line).value, 6)] : ["not used", ""])
+        const readCells = line => series &&
+            (read.has(line) ? [formatTime(read.get(line).time), formatNumber(read.get(line).value, 6)] : ["not used", ""])
             .map(text => html("td", {class: "is-read"}, text));
         const chart = series?.count > 1 && this.chartOf(series, unit);
-        fill(this.preview, !this.keys.file ? html("div", {class: "empty-state"}, icon("data"), html("p", {}, "Choose a CSV file or a workbook, or drop one here.")) : [
-            series && html("p", {id: "data-summary"}, `${counted(series.count, "value")} from ${formatTime(series.rows[0][0])} to ${formatTime(series.rows[series.rows.length - 1][0])}, `,
+        fill(this.preview, !this.keys.file ?
+            html("div", {class: "empty-state"}, icon("data"), html("p", {}, "Choose a CSV file or a workbook, or drop one here.")) : [
+            series && html("p", {id: "data-summary"},
+                `${counted(series.count, "value")} from ${formatTime(series.rows[0][0])} to ${formatTime(series.rows[series.rows.length - 1][0])}, `,
                 `between ${formatNumber(series.least)} and ${withUnit(formatNumber(series.most), unit)}. `,
                 !this.isMeasured && `Each lasts for ${formatPeriod(series.lasts).replace(/^(?=\D)/, "one ")}.`),
             this.isTable && !this.problems.length && html("p", {id: "data-summary"}, `A curve through ${counted(this.cells.count, "row")}.`),
             problemLines(this.problems.slice(0, 3)), chart && chart.element,
             heading && html("div", {class: "data-cells", tabindex: 0}, html("table", {},
-                html("thead", {}, html("tr", {}, html("th", {}, "Line"), series && ["Read as", formatUnit(unit)].map(text => html("th", {class: "is-read"}, text)),
+                html("thead", {}, html("tr", {}, html("th", {}, "Line"),
+                    series && ["Read as", formatUnit(unit)].map(text => html("th", {class: "is-read"}, text)),
                     heading.cells.map((text, i) => cell("th", text, i)))),
                 html("tbody", {}, rows.slice(0, PREVIEW_ROWS).map(({line, cells}) =>
                     html("tr", {}, html("td", {}, line), readCells(line), cells.map((text, i) => cell("td", text, i)))))))]);

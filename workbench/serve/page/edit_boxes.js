@@ -26,7 +26,8 @@ let isRefilling = false;
 function completionsFor(input, {scope, own}, fail) {
     let entries = [], current = -1;
     const list = html("div", {class: "completions", role: "listbox", hidden: true, pointerdown: event => event.preventDefault()});
-    const wordBefore = () => input.value.slice(0, input.selectionStart).match(/(?:^|[-+*/^(,<>=]|\b(?:and|or|not) )\s*([\p{L}_][\p{L}\d_.]*)$/u)?.[1] || "";
+    const wordBefore = () => input.value.slice(0,
+        input.selectionStart).match(/(?:^|[-+*/^(,<>=]|\b(?:and|or|not) )\s*([\p{L}_][\p{L}\d_.]*)$/u)?.[1] || "";
     const show = (found, index) => {
         [entries, current] = [found, index];
         fill(list, entries.map((entry, i) => html("div", {class: "row", role: "option", "aria-selected": String(i === current), click: () => take(i)},
@@ -41,7 +42,8 @@ function completionsFor(input, {scope, own}, fail) {
         const word = wordBefore(), isUnit = /\d\s*[\p{L}\d]+\/[\p{L}\d/]*$/u.test(input.value.slice(0, input.selectionStart));
         const found = word.length > 1 && !isUnit ? (await findEntries(word, "resource")).entries : [];
         const paths = new Map(found.map(entry => [entry.path.replace(/\[.*/, ""), entry]));
-        const offered = [...paths].filter(([path]) => path !== own && path.toLowerCase().includes(word.toLowerCase())).map(([path, entry]) => ({...entry, path}));
+        const offered = [...paths].filter(([path]) => path !== own && path.toLowerCase().includes(word.toLowerCase())).map(([path, entry]) =>
+            ({...entry, path}));
         const isWhole = offered.some(({path}) => `.${path}`.endsWith(`.${word}`) && `.${scope}.`.startsWith(`.${path.slice(0, -word.length)}`));
         if (word === wordBefore() && document.activeElement === input)
             show(isWhole ? [] : offered.slice(0, MOST_OFFERED_NAMES), -1);
@@ -65,7 +67,8 @@ function completionsFor(input, {scope, own}, fail) {
 function textBox(options) {
     const {key, label, value = "", unit, placeholder, scope, isLong, required} = options;
     const input = /** @type {HTMLInputElement} */ (html(isLong ? "textarea" : "input",
-        {"data-key": key, "aria-label": label, placeholder, required, spellcheck: "false", autocomplete: "off", rows: isLong && 1, type: !isLong && "text"}));
+        {"data-key": key, "aria-label": label, placeholder, required, spellcheck: "false", autocomplete: "off", rows: isLong && 1,
+            type: !isLong && "text"}));
     input.defaultValue = value;
     const unitLabel = unit && unit !== "1" && html("span", {class: "box-unit"}, formatUnit(unit)), fault = html("p", {class: "fault", role: "alert"});
     const mirror = html("div", {class: "box-text"}, input);
@@ -77,7 +80,8 @@ function textBox(options) {
     input.addEventListener("input", follow);
     follow();
     const list = scope !== undefined && completionsFor(input, options, error => fill(fault, error.message));
-    return {input, element: html("div", {class: "box-holder"}, html("div", {class: scope === undefined ? "box" : "box is-code"}, mirror, unitLabel), list, fault)};
+    return {input, element: html("div", {class: "box-holder"}, html("div", {class: scope === undefined ? "box" : "box is-code"}, mirror, unitLabel),
+        list, fault)};
 }
 
 /** It saves at Enter, or when the focus leaves. Escape, or a `save` that gives false, brings the old text back.
@@ -113,7 +117,8 @@ function savingBox(options, save) {
 }
 
 /** @type {(key: string, choices: string[][], value: string, change?: (value: string) => unknown) => HTMLSelectElement} */
-const selectBox = (key, choices, value, change) => /** @type {HTMLSelectElement} */ (html("select", {"data-key": key, change: event => change?.(event.target.value)},
+const selectBox = (key, choices, value, change) =>
+    /** @type {HTMLSelectElement} */ (html("select", {"data-key": key, change: event => change?.(event.target.value)},
     choices.map(([word, text = word]) => html("option", {value: word, selected: word === value}, text))));
 
 /** @type {(problems: (FieldProblem & {line?: number})[]) => Content} */

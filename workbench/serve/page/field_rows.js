@@ -18,8 +18,10 @@ const kindOf = ({section}) => /** @type {EntryKind} */ ({resources: "resource", 
 
 /** @type {(field: Field) => string} */
 function fieldHelp({spec: {about, range}, unit}) {
-    const [low, high] = Array.isArray(range) ? range : [], end = number => /^[-\d.e]+$/.test(number) && unit !== "1" ? withUnit(number, unit) : number;
-    return [about?.trim(), low && high ? `From ${low} to ${end(high)}.` : high ? `At most ${end(high)}.` : low && low !== "0" && `At least ${end(low)}.`].filter(Boolean).join(" ");
+    const [low, high] = Array.isArray(range) ? range : [], end = number => /^[-\d.e]+$/.test(number) && unit !== "1" ? withUnit(number, unit) :
+        number;
+    return [about?.trim(), low && high ? `From ${low} to ${end(high)}.` : high ? `At most ${end(high)}.` :
+        low && low !== "0" && `At least ${end(low)}.`].filter(Boolean).join(" ");
 }
 
 /** Asks whether it is for the object or its type. `values` are as for setKeys(), and a function gets the file that they will stand in.
@@ -43,13 +45,15 @@ async function pickData(form, field) {
 /** @type {(form: Form, field: Field) => Promise<boolean>} */
 async function pickAlias(form, field) {
     const path = await askChoice(`${field.name} is the same as…`, async text => (await findEntries(text, "resource")).entries
-        .filter(entry => entry.path !== field.path).map(entry => ({label: entry.path, detail: entryDetail(entry), icon: entryIcon(entry), value: entry.path})));
+        .filter(entry => entry.path !== field.path).map(entry =>
+            ({label: entry.path, detail: entryDetail(entry), icon: entryIcon(entry), value: entry.path})));
     return Boolean(path) && changeField(form, field, {is: await nameFrom(parentPath(field.path), path, field.name)});
 }
 
 /** @type {(form: Form, field: Field) => Promise<unknown>} */
 function editElements(form, field) {
-    const key = valueKey(field) === "is" ? "value" : valueKey(field), old = field.spec[key] ?? "", values = typeof old === "string" ? {else: old} : old;
+    const key = valueKey(field) === "is" ? "value" : valueKey(field), old = field.spec[key] ?? "", values = typeof old === "string" ? {else: old} :
+        old;
     const boxes = [...field.elements, "else"].map(word => ({word, ...textBox({key: word, value: values[word] ?? "", unit: field.unit})}));
     return showDialog({title: `${field.name}, one by one`,
         body: html("div", {class: "element-boxes"}, boxes.map(({word, element}) => formField(word === "else" ? "Any other" : word, element))),
@@ -69,10 +73,12 @@ async function typeInto(form, field, text) {
  * @type {(form: Form, field: Field, options?: {isLong?: boolean}) => HTMLElement} */
 function valueControl(form, field, {isLong = false} = {}) {
     const {spec, name, setting, section} = field, written = setting?.text ?? spec[valueKey(field)] ?? "";
-    const opener = (iconName, text, click) => button([icon(iconName), html("span", {class: "row-name"}, text)], click, {class: "box-button", "data-key": name, title: text});
+    const opener = (iconName, text, click) =>
+        button([icon(iconName), html("span", {class: "row-name"}, text)], click, {class: "box-button", "data-key": name, title: text});
     const source = section === "tables" ? spec : spec.data;
     if (source && !setting)
-        return opener(section === "tables" ? "table" : "data", [source.column, source.file || source.source].filter(Boolean).join(" in ") || "Choose a file…",
+        return opener(section === "tables" ? "table" : "data",
+            [source.column, source.file || source.source].filter(Boolean).join(" in ") || "Choose a file…",
             () => source.source || source.variable ? state.select(field.path, kindOf(field)) : pickData(form, field));
     if (field.written || ["decide", "rules", "module", "sql", "ask"].some(key => key in spec))
         return opener(spec.ask ? "asked" : "rules", spec.ask ? "asked during the run" : "from a process", () => state.select(field.path, "resource"));
@@ -83,19 +89,23 @@ function valueControl(form, field, {isLong = false} = {}) {
     if (words.includes(written))
         return selectBox(name, words.map(word => [word]), written, word => typeInto(form, field, word));
     const [value, ownUnit] = splitUnit(written.trim());
-    return savingBox({key: name, label: name, value, unit: ownUnit || field.unit, scope: parentPath(field.path), own: field.path, isLong, placeholder: field.needed ? "needed" : ""},
+    return savingBox({key: name, label: name, value, unit: ownUnit || field.unit, scope: parentPath(field.path), own: field.path, isLong,
+        placeholder: field.needed ? "needed" : ""},
         text => typeInto(form, field, ownUnit && text && Number.isFinite(Number(text)) ? `${text} ${ownUnit}` : text));
 }
 
 /** @type {(form: Form, field: Field) => (MenuItem|false)[]} */
 function fieldMenu(form, field) {
-    const {path, spec, own, inherited, elements, section} = field, kind = kindOf(field), isPlain = section === "resources" && valueKey(field) !== "initial";
+    const {path, spec, own, inherited, elements, section} = field, kind = kindOf(field),
+        isPlain = section === "resources" && valueKey(field) !== "initial";
     const isTyped = !spec.data && !spec.ask && typeof (spec[valueKey(field)] ?? "") === "string";
     return [
-        section === "resources" && !isTyped && {label: "One number or formula", icon: "constant", run: () => changeField(form, field, {[isPlain ? "value" : "initial"]: "0"})},
+        section === "resources" && !isTyped &&
+            {label: "One number or formula", icon: "constant", run: () => changeField(form, field, {[isPlain ? "value" : "initial"]: "0"})},
         (isPlain || section === "tables") && {label: "From a data file…", icon: "data", run: () => pickData(form, field)},
         isPlain && {label: "The same as…", icon: "alias", run: () => pickAlias(form, field)},
-        Boolean(elements) && {label: spec.over === "substance" ? "For each substance…" : "For each element…", icon: "table", run: () => editElements(form, field)},
+        Boolean(elements) && {label: spec.over === "substance" ? "For each substance…" : "For each element…", icon: "table",
+            run: () => editElements(form, field)},
         own && inherited && {label: "Back to its type's value", icon: "undo", run: () => setKeys({path, kind}, {"": null})},
         {label: "All its settings", icon: "sliders", run: () => state.select(path, kind)},
     ];
@@ -104,14 +114,19 @@ function fieldMenu(form, field) {
 /** @type {(form: Form, field: Field) => HTMLElement} */
 function fieldRow(form, field) {
     const {name, path, spec, needed, own, inherited, problems, setting} = field, help = fieldHelp(field);
-    const more = iconButton("more", `Other ways to give ${name}`, () => showMenu(fieldMenu(form, field), more), {"aria-haspopup": "menu", "data-key": `${name} menu`});
+    const more = iconButton("more", `Other ways to give ${name}`, () => showMenu(fieldMenu(form, field), more),
+        {"aria-haspopup": "menu", "data-key": `${name} menu`});
     const lack = spec.is ? `The model has no ${spec.is}. Add that, or give a value in ${formatUnit(field.unit || "")} here.` : "";
-    const text = setting?.text ?? spec[valueKey(field)] ?? "", isWide = spec.data || typeof text !== "string" || splitUnit(text)[0].length > LONGEST_BESIDE_NAME;
+    const text = setting?.text ?? spec[valueKey(field)] ?? "",
+        isWide = spec.data || typeof text !== "string" || splitUnit(text)[0].length > LONGEST_BESIDE_NAME;
     const inData = state.problems.filter(({file}) => file && `/${file}`.endsWith(`/${(spec.data ?? spec).file}`)).slice(0, 1);
-    const marks = [isWide && "is-wide", needed && "is-needed", inherited && !own && !setting && "is-default", problems.some(({severity}) => severity === "error") && "is-wrong"];
+    const marks = [isWide && "is-wide", needed && "is-needed", inherited && !own && !setting && "is-default",
+        problems.some(({severity}) => severity === "error") && "is-wrong"];
     return html("div", {class: ["field-row", ...marks].filter(Boolean).join(" "), "data-field": name},
-        button([name.split(/(?<=_)/).map(part => [part, html("wbr")]), valueKey(field) === "initial" && html("small", {}, " at\u00a0start")], () => state.select(path, kindOf(field)), {class: "link field-name", tabindex: -1, title: name}),
+        button([name.split(/(?<=_)/).map(part => [part, html("wbr")]), valueKey(field) === "initial" && html("small", {}, " at\u00a0start")],
+            () => state.select(path, kindOf(field)), {class: "link field-name", tabindex: -1, title: name}),
         valueControl(form, field, {isLong: Boolean(isWide)}), more,
-        html("div", {class: "field-notes"}, help && html("small", {title: help}, help), setting && html("small", {}, `Its value is set in ${setting.file}.`),
+        html("div", {class: "field-notes"}, help && html("small", {title: help}, help),
+            setting && html("small", {}, `Its value is set in ${setting.file}.`),
             problemLines(needed && lack ? [{severity: "error", text: lack}] : needed ? [] : [...problems, ...inData])));
 }

@@ -23,8 +23,10 @@ function changeSource(form, field, source) {
     const amount = spec.formula ? "0" : old, kept = unit && !spec.unit && {unit};
     if (source === "data" || source === "is")
         return (source === "data" ? pickData : pickAlias)(form, field);
-    const values = {value: {value: amount}, formula: {formula: spec.rate ?? old}, rate: {initial: amount, rate: "0"}, shared: {shared: "true", initial: amount},
-        ask: {ask: `What is ${field.name}?`}}[source] ?? Object.fromEntries([...RESOURCE_SOURCES.map(([key]) => key), "every"].filter(Boolean).map(key => [key, null]));
+    const values = {value: {value: amount}, formula: {formula: spec.rate ?? old}, rate: {initial: amount, rate: "0"},
+        shared: {shared: "true", initial: amount},
+        ask: {ask: `What is ${field.name}?`}}[source] ??
+            Object.fromEntries([...RESOURCE_SOURCES.map(([key]) => key), "every"].filter(Boolean).map(key => [key, null]));
     return changeField(form, field, {...kept, ...values});
 }
 
@@ -50,7 +52,8 @@ function rangeBoxes(form, field) {
 function triggerFields(form, field) {
     const [key, label] = TRIGGERS.find(([key]) => key in field.spec) || TRIGGERS[0];
     const change = chosen => changeField(form, field, chosen ? {[chosen]: TRIGGERS.find(([key]) => key === chosen)[2]} : {[key]: null});
-    const box = key === "at" ? savingBox({key, label, value: [field.spec.at].flat().join(", ")}, text => changeField(form, field, {at: text.split(/\s*,\s*/)})) :
+    const box = key === "at" ? savingBox({key, label, value: [field.spec.at].flat().join(", ")},
+        text => changeField(form, field, {at: text.split(/\s*,\s*/)})) :
         keyBox(form, field, key, {label, scope: parentPath(field.path), isLong: true});
     return html("div", {class: "field"}, html("span", {}, "Runs"),
         Object.assign(selectBox("trigger", TRIGGERS, key, change), {ariaLabel: "Runs"}), key && key !== "on_demand" && box);
@@ -63,7 +66,8 @@ function formulaRows(form, field, key, title, noun) {
     const map = isMap ? written : Object.fromEntries([written].flat().map(text => [text.split(" ")[0].split(".").pop(), text]));
     const set = (name, text) => changeField(form, field, isMap && !name.includes(".") ? {[`${key}.${name}`]: text} :
         {[key]: Object.fromEntries(Object.entries({...map, [name]: text}).filter(([, value]) => value))});
-    const add = () => askText({title: `Add ${noun}`, label: key === "formulas" ? "The resource that it gives" : "The name of the port", confirm: "Add",
+    const add = () => askText({title: `Add ${noun}`, label: key === "formulas" ? "The resource that it gives" : "The name of the port",
+        confirm: "Add",
         act: name => set(name, key === "formulas" ? "0" : name)});
     return [html("h4", {class: "heading"}, title), Object.entries(map).map(([name, text]) => html("div", {class: "formula-row"},
         html("code", {}, `${name} =`), iconButton("close", `Take ${name} away`, () => set(name, null)),
@@ -77,7 +81,8 @@ function executorFields(form, field) {
     if (!key)
         return field.section === "processes" && formulaRows(form, field, "formulas", "Formulas", "a formula");
     return [typeof field.spec[key] === "string" && formField("File", keyBox(form, field, key)),
-        formulaRows(form, field, "inputs", "Inputs", "an input"), field.section === "processes" && formulaRows(form, field, "outputs", "Outputs", "an output")];
+        formulaRows(form, field, "inputs", "Inputs", "an input"),
+            field.section === "processes" && formulaRows(form, field, "outputs", "Outputs", "an output")];
 }
 
 /** @type {(form: Form, field: Field) => Content} */
@@ -85,18 +90,23 @@ function resourceFields(form, field) {
     const {spec} = field, scope = parentPath(field.path), hasExecutor = EXECUTOR_KEYS.some(key => key in spec), isNumber = !spec.values;
     const source = ["rate", "shared", "data", "is", "ask", "formula", "value"].find(key => key in spec) ?? "";
     const select = selectBox("source", RESOURCE_SOURCES, source, async chosen => await changeSource(form, field, chosen) || (select.value = source));
-    const label = {rate: "Amount at the start", shared: "Amount at the start", formula: "Formula", data: "Data", is: "The same as"}[source] || "Value";
+    const label = {rate: "Amount at the start", shared: "Amount at the start", formula: "Formula", data: "Data", is: "The same as"}[source] ||
+        "Value";
     const isText = key => typeof spec[key] === "string";
     return [
         !hasExecutor && !field.needed && formField("It is", select),
-        source === "formula" && isText("formula") ? formField(label, keyBox(form, field, "formula", {scope, own: field.path, isLong: true, value: spec.formula.trim()})) :
+        source === "formula" && isText("formula") ?
+            formField(label, keyBox(form, field, "formula", {scope, own: field.path, isLong: true, value: spec.formula.trim()})) :
             source === "ask" ? formField("Question", keyBox(form, field, "ask", {isLong: true})) :
-                !field.written && !hasExecutor && formField(label, valueControl(form, field, {isLong: true}), field.setting && `Its value is set in ${field.setting.file}.`),
-        isText("rate") && formField("Rate", keyBox(form, field, "rate", {scope, isLong: true, value: spec.rate.trim()}), "What it gains, less what it loses, in a unit of time."),
+                !field.written && !hasExecutor &&
+                    formField(label, valueControl(form, field, {isLong: true}), field.setting && `Its value is set in ${field.setting.file}.`),
+        isText("rate") && formField("Rate", keyBox(form, field, "rate", {scope, isLong: true, value: spec.rate.trim()}),
+            "What it gains, less what it loses, in a unit of time."),
         problemLines(field.problems),
         field.needed && button([icon("data"), "From a data file…"], () => pickData(form, field), {class: "tool add-row"}),
         isNumber ? formField("Unit", unitBox(form, field), "A number that states no unit is in this one.") : Array.isArray(spec.values) &&
-            formField("Words", savingBox({key: "values", value: spec.values.join(", ")}, text => changeField(form, field, {values: text.split(/\s*,\s*/)}))),
+            formField("Words", savingBox({key: "values", value: spec.values.join(", ")},
+                text => changeField(form, field, {values: text.split(/\s*,\s*/)}))),
         field.written && formField("Until it is first written", keyBox(form, field, "initial", {scope, unit: field.unit, placeholder: "no value"})),
         (source === "formula" || hasExecutor) && triggerFields(form, field), hasExecutor && executorFields(form, field),
         isNumber && rangeBoxes(form, field),
@@ -108,7 +118,8 @@ function memberForm(form) {
     const [field] = form.fields, {section, spec} = field;
     const fields = section === "resources" ? resourceFields(form, field) : [
         section === "tables" && formField("Rows", valueControl(form, field), fieldHelp(field)),
-        section === "processes" && (spec.track ? html("p", {class: "note"}, "The steps of a track are edited in the text.") : [triggerFields(form, field), executorFields(form, field)]),
+        section === "processes" && (spec.track ? html("p", {class: "note"}, "The steps of a track are edited in the text.") :
+            [triggerFields(form, field), executorFields(form, field)]),
         problemLines(field.problems)];
     return [fields, formField("Description", keyBox(form, field, "about", {isLong: true, value: spec.about?.trim()}))];
 }

@@ -103,7 +103,8 @@ async function renameEntry({path: element, kind}) {
         title: `Rename ${path}`, label: "New name", value: lastName(path), confirm: "Rename",
         help: `It changes wherever the model uses it${type ? `, and in ${typeText(type)}` : ""}.`,
         act: name => {
-            const newPath = joinPath(parentPath(path), name), moved = text => `${text}.`.startsWith(`${path}.`) ? newPath + text.slice(path.length) : text;
+            const newPath = joinPath(parentPath(path), name), moved = text => `${text}.`.startsWith(`${path}.`) ? newPath + text.slice(path.length) :
+                text;
             return editModel("edit_rename", {path, kind, name}, `Rename ${path}`, async answer => {
                 await project.edit([...answer.edits.splice(0), ...await renamedPositions(path, newPath)], `Rename ${path}`);
                 const choices = state.choices.map(choice => choice.split("=").map((side, i) => i ? side : moved(side)).join("="));
@@ -132,7 +133,8 @@ async function removeEntry({path: element, kind}) {
         if ((readers.length || type) && !await confirmRemoval(path, readers, type))
             return null;
         const isGone = other => `${other.replace(/\[.*/, "")}.`.startsWith(`${path}.`), edits = await renamedPositions(path, null);
-        state.set({...isGone(state.level) && {level: parentPath(path)}, ...isGone(state.selection) && {selection: parentPath(path), selectionKind: "object"}});
+        state.set({...isGone(state.level) && {level: parentPath(path)},
+            ...isGone(state.selection) && {selection: parentPath(path), selectionKind: "object"}});
         return edits;
     });
     const step = project.done[project.done.length - 1];
@@ -152,11 +154,13 @@ async function addToFormula(to, name, kind) {
     if (scope === null)
         return null;
     if (spec.rate !== undefined)
-        return showDialog({title: `What does ${name} do to ${to.name}?`, body: html("p", {}, "Its rate is now ", html("code", {}, old), "."), buttons: [
+        return showDialog({title: `What does ${name} do to ${to.name}?`, body: html("p", {}, "Its rate is now ", html("code", {}, old), "."),
+            buttons: [
             {label: "It takes from it", act: () => set({rate: isEmpty ? `-${name}` : `${old} - ${name}`})},
             {label: "It adds to it", kind: "primary", act: () => set({rate: isEmpty ? name : `${old} + ${name}`})}]});
     return askText({title: `${to.name} reads ${name}`, label: `Formula of ${output || to.name}`, value: isEmpty ? name : `${old} + ${name}`,
-        act: text => output ? set({formulas: {...spec.formulas, [output]: text}}) : editModel("edit_set", {path, scope, typed: text}, `Change ${path}`)});
+        act: text => output ? set({formulas: {...spec.formulas, [output]: text}}) :
+            editModel("edit_set", {path, scope, typed: text}, `Change ${path}`)});
 }
 
 /** @type {(gesture: {from: string, to: string}) => Promise<unknown>} */
@@ -167,7 +171,8 @@ async function addReading({from, to}) {
     if (!["decide", "rules", "module", "sql"].some(key => field.spec[key]) || formulas || track)
         return addToFormula(field, name, kind);
     const scope = await askScope(field);
-    return scope === null || setKeys({path: to, kind, scope}, Array.isArray(inputs) ? {inputs: [...inputs, name]} : {[`inputs.${lastName(name)}`]: name});
+    return scope === null || setKeys({path: to, kind, scope}, Array.isArray(inputs) ? {inputs: [...inputs, name]} :
+        {[`inputs.${lastName(name)}`]: name});
 }
 
 whenPageStarts(() => {

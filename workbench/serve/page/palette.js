@@ -10,17 +10,20 @@ async function listParts() {
     const {parts} = await askOutline("edit_parts"), rank = ({type}) => (PART_ORDER.indexOf(type) + 1) || PART_ORDER.length + 1;
     const isHidden = ({type, include = undefined}) => include && parts.some(other => other.type === type && !other.include);
     const pick = fits => parts.filter(part => !isHidden(part) && fits(part)).sort((a, b) => rank(a) - rank(b) || a.type.localeCompare(b.type))
-        .map(({type, include, about = "", water}) => ({id: type, include, about: about.trim(), title: include ? type[0].toUpperCase() + type.slice(1).replace(/_/g, " ") : type,
+        .map(({type, include, about = "", water}) =>
+            ({id: type, include, about: about.trim(), title: include ? type[0].toUpperCase() + type.slice(1).replace(/_/g, " ") : type,
             icon: water || (include === "situ:weather" ? "weather" : include === "situ:stack" ? "stack" : "object")}));
     return [{title: "Water", parts: pick(({include, water}) => include && water)}, {title: "Values and processes", parts: BASIC_PARTS},
-        {title: "Weather, air and costs", parts: pick(({include, water}) => include && !water)}, {title: "This model's types", parts: pick(({include}) => !include)}];
+        {title: "Weather, air and costs", parts: pick(({include, water}) => include && !water)},
+            {title: "This model's types", parts: pick(({include}) => !include)}];
 }
 
 /** @type {(gesture: Gestures["add"]) => Promise<unknown>} */
 async function answerAdd({part: id, ...where}) {
     const commands = ["new-table", "new-rules"].map(name => shell.commands.get(name)).filter(Boolean);
     const options = listParts().then(groups => [
-        ...groups.flatMap(group => group.parts).map(part => ({id: part.id, label: part.title, detail: part.about, icon: part.icon, value: () => addPart(part, where)})),
+        ...groups.flatMap(group => group.parts).map(part =>
+            ({id: part.id, label: part.title, detail: part.about, icon: part.icon, value: () => addPart(part, where)})),
         ...commands.map(({id, title, icon, run}) => ({id, label: title, detail: "", icon, value: run}))]);
     const find = async text => {
         const all = await options, matching = key => all.filter(option => option[key].toLowerCase().includes(text.toLowerCase()));
@@ -55,7 +58,8 @@ whenPageStarts(() => {
         if (!groups || JSON.stringify(groups) === drawn)
             return;
         drawn = JSON.stringify(groups);
-        fill(pane, html("div", {class: "padded"}, groups.map(({title, parts}) => [html("h4", {class: "heading"}, title), html("div", {class: "palette"}, parts.map(paletteItem))]),
+        fill(pane, html("div", {class: "padded"},
+            groups.map(({title, parts}) => [html("h4", {class: "heading"}, title), html("div", {class: "palette"}, parts.map(paletteItem))]),
             html("p", {class: "note"}, "Drag one onto the diagram or the map, or click it.")));
     });
     const pane = shell.addPane({area: "left", id: "palette", title: "Parts", order: 10, shown: draw});

@@ -1,5 +1,6 @@
 /* The model's substances, criteria, observations and ranges, each of which is a list in the inspector with a dialog for an entry. */
-/* global addObservation, addRange, addRow, askData, askForm, button, editModel, formField, html, iconButton, keysInFile, problemLines, selectBox, showDialog, textBox */
+/* global addObservation, addRange, addRow, askData, askForm, button, editModel, formField, html, iconButton, keysInFile, problemLines, selectBox,
+   showDialog, textBox */
 /* exported ROOT_LISTS, editListed, rootList */
 
 /**
@@ -38,7 +39,8 @@ const ROOT_LISTS = [{
         {key: "solubility", label: "Solubility", help: "The highest concentration that it reaches in a pool.", box: {unit: "mg/L", scope: ""}}],
 }, {
     key: "criteria", title: "Criteria", noun: "a criterion", summary: ({value}) => value,
-    fields: [{key: "value", label: "Value", help: "Worked out at the end of the run, such as highest(pond.volume).", box: {scope: "", required: true}},
+    fields: [{key: "value", label: "Value", help: "Worked out at the end of the run, such as highest(pond.volume).",
+        box: {scope: "", required: true}},
         {key: "better", label: "Better is", choices: [["lower"], ["higher"], ["", "neither"]]},
         {key: "limit", label: "Limit", help: "The worst value that can be accepted, with its unit."},
         {key: "nominal", label: "Aim", help: "With a tolerance, this weighs it against other criteria."},
@@ -61,7 +63,8 @@ const ROOT_LISTS = [{
 }];
 
 /** @type {(list: RootList, name: string, value: any, label: string) => Promise<boolean>} */
-const setListed = ({key}, name, value, label) => editModel("edit_set", {path: "", kind: "object", changes: [{keys: [key, name], value}]}, `${label} ${name}`);
+const setListed = ({key}, name, value, label) =>
+    editModel("edit_set", {path: "", kind: "object", changes: [{keys: [key, name], value}]}, `${label} ${name}`);
 
 /** @type {(list: RootList, written: any) => Listed} */
 const readListed = ({read}, written) => (written && read?.(written)) || written || {};
@@ -85,7 +88,8 @@ function editListed(form, list, name) {
         return setListed(list, newName, write ? await write(entry, form, pressed) : entry, name ? "Change" : "Add");
     };
     return showDialog({title: name ?? `Add ${noun}`,
-        buttons: [...name && list.button ? [{label: list.button, act: () => act(list.button)}] : [], {label: name ? "OK" : "Add", kind: "primary", act}],
+        buttons: [...name && list.button ? [{label: list.button, act: () => act(list.button)}] : [],
+            {label: name ? "OK" : "Add", kind: "primary", act}],
         body: [!name && formField("Name", nameBox.element), fields.map(({label, help}, i) => formField(label, controls[i].element, help))]});
 }
 
@@ -95,7 +99,8 @@ function rootList(form, list) {
     const row = ([key, {value, problems}]) => {
         const name = key.slice(section.length + 1);
         return [html("div", {class: "listed-row"},
-            button([html("span", {class: "row-name"}, name), html("small", {}, summary(readListed(list, value)))], () => editListed(form, list, name), {class: "row", "data-key": key}),
+            button([html("span", {class: "row-name"}, name), html("small", {}, summary(readListed(list, value)))], () => editListed(form, list, name),
+                {class: "row", "data-key": key}),
             iconButton("close", `Delete ${name}`, () => setListed(list, name, null, "Delete"))), problemLines(problems)];
     };
     const add = () => list.add ? list.add(entries.map(([key]) => key.slice(section.length + 1))) : editListed(form, list, null);

@@ -24,7 +24,8 @@ function startFromNothing() {
             throw new Error("Write the step as 15min, 1h, 1d, 1wk, 1mo or 1yr.");
         const file = `${unusedName("model", stem => project.files.includes(`${stem}.yaml`))}.yaml`;
         const quoted = /^\p{L}[\p{L}\d ]*$/u.test(name) && !/^null$/i.test(name) ? name : JSON.stringify(name);
-        await project.edit([{file, text: `situ: 1\nname: ${quoted}\ntime: {start: ${time[0]}, end: ${time[1]}, step: ${time[2]}}\n`}], `Make ${file}`);
+        await project.edit([{file, text: `situ: 1\nname: ${quoted}\ntime: {start: ${time[0]}, end: ${time[1]}, step: ${time[2]}}\n`}],
+            `Make ${file}`);
         project.done.pop();
         project.openModel(file);
         shell.show("palette");
@@ -68,7 +69,8 @@ async function showStartPage() {
         const [heading, about = ""] = readme.split("\n\n"), title = heading.replace(/^# */, "") || name;
         return card(name, "logo", title, about.replace(/\n/g, " ").replace(/`|\[|\]\(.*?\)/g, ""), () => startFromExample(name, title));
     };
-    const first = card("nothing", "plus", "A new model", "Begin with an empty diagram, and drag ponds, rivers and formulas onto it.", startFromNothing);
+    const first = card("nothing", "plus", "A new model", "Begin with an empty diagram, and drag ponds, rivers and formulas onto it.",
+        startFromNothing);
     shell.setCover(html("div", {class: "start-page"}, html("h1", {}, "What would you like to model?"),
         html("p", {class: "note"}, "Your work is saved as you go, in ", html("code", {}, server.folder), ". ",
             project.model && button(`Back to ${project.model}`, () => shell.setCover(null), {class: "link"})),
