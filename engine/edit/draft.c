@@ -66,7 +66,7 @@ GString *draft_open(Draft *draft, const char *file) {
     return text;
 }
 
-json_t *draft_get(Draft *draft, Site site) {
+json_t *draft_get(Draft *draft, YamlSite site) {
     const GString *text = draft_open(draft, site.file);
     return text ? splice_get(text->str, site.keys) : NULL;
 }
@@ -82,7 +82,7 @@ static const char *const *keys_before(Arena *arena, const char *key) {
     return NULL;
 }
 
-bool draft_set(Draft *draft, Site site, json_t *value) {
+bool draft_set(Draft *draft, YamlSite site, json_t *value) {
     GString *text = draft_open(draft, site.file);
     if (!text)
         return false;
@@ -95,7 +95,7 @@ bool draft_set(Draft *draft, Site site, json_t *value) {
     return splice_set_after(text, site.keys, value, after, &why) || draft_refuse(draft, "in %s, %s", site.file, why);
 }
 
-bool draft_delete(Draft *draft, Site site) {
+bool draft_delete(Draft *draft, YamlSite site) {
     GString *text = draft_open(draft, site.file);
     json_auto_t *old = text ? splice_get(text->str, site.keys) : NULL;
     if (!old)

@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     const char *file;
     const char *const *keys;
-} Site;
+} YamlSite;
 
 Draft *draft_new(const EngineHost *host, const char *file, const char *const *choices);
 void draft_free(Draft *draft);
@@ -32,10 +32,10 @@ bool draft_refuse(Draft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* The text to change. What ships with Situ cannot be opened. */
 GString *draft_open(Draft *draft, const char *file);
 /* What the site has now, as splice_get() gives it. It says nothing if there is none. */
-json_t *draft_get(Draft *draft, Site site);
-bool draft_set(Draft *draft, Site site, json_t *value);
+json_t *draft_get(Draft *draft, YamlSite site);
+bool draft_set(Draft *draft, YamlSite site, json_t *value);
 /* It need not be there. A section such as `resources` goes with its last entry. */
-bool draft_delete(Draft *draft, Site site);
+bool draft_delete(Draft *draft, YamlSite site);
 /* A list of `{file, text}` for the files that differ, with line feeds and no byte order mark. */
 json_t *draft_edits(const Draft *draft);
 
@@ -50,8 +50,8 @@ const CatalogueEntry *draft_find(Draft *draft, const char *path, EntryKind kind,
 /* The keys, which end with NULL, and then those of `more`. */
 const char *const *keys_join(Arena *arena, const char *const *keys, const char *const *more);
 
-static inline Site site_below(Arena *arena, Site site, const char *const *keys) {
-    return (Site){site.file, keys_join(arena, site.keys, keys)};
+static inline YamlSite site_below(Arena *arena, YamlSite site, const char *const *keys) {
+    return (YamlSite){site.file, keys_join(arena, site.keys, keys)};
 }
 
 #endif

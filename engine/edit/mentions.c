@@ -10,7 +10,9 @@ static const char *join(Arena *arena, const TreeObject *holder, const char *name
     return holder->parent ? arena_printf(arena, "%s.%s", holder->path, name) : name;
 }
 
-const char *mention_path(Arena *arena, const Mention *mention) { return join(arena, mention->holder, mention->name); }
+const char *mention_path(Arena *arena, const NameMention *mention) {
+    return join(arena, mention->holder, mention->name);
+}
 
 static void scan_paths(Scan *scan, const Node *node, EntryKind kind) {
     if (scan_may_hold(scan, node))
@@ -88,7 +90,7 @@ static void scan_definition(Scan *scan, EntryKind kind, const Node *key, const N
     const char *name = scan_sought(scan, key->text, strlen(key->text));
     if (!name)
         return;
-    Mention *mention = scan_note(scan, key, 0, name);
+    NameMention *mention = scan_note(scan, key, 0, name);
     mention->role = MENTION_DEFINITION;
     mention->holder = scan->object;
     mention->kind = kind;
@@ -228,7 +230,7 @@ static void add_situations(Arena *arena, GPtrArray *situations, GHashTable *seen
 /* The text of a model that includes the draft's, with an object of each type that it never uses; or NULL. */
 static char *with_unused_types(const Draft *draft, const Node *types, GHashTable *used_types) {
     json_auto_t *objects = json_object();
-    for (uint32_t i = 0; i < node_key_count(types); i++) {
+    for (uint32_t i = 0; types && i < node_key_count(types); i++) {
         const char *type = types->keys[i]->text;
         if (!sites_is_shipped(types->keys[i]) && !g_hash_table_contains(used_types, type))
             json_object_set_new(objects, arena_printf(draft->arena, "_%s", type), json_pack("{ss}", "type", type));
@@ -241,7 +243,7 @@ const GArray *mentions_find(Draft *draft, const char *const *names) {
     Arena *arena = draft->arena;
     Scan scan = {.draft = draft,
                  .names = keys_join(arena, names, KEYS(NULL)),
-                 .mentions = arena_array(arena, sizeof(Mention)),
+                 .mentions = arena_array(arena, sizeof(NameMention)),
                  .words = arena_table(arena, g_str_hash, g_str_equal, NULL),
                  .visited = arena_table(arena, g_str_hash, g_str_equal, g_free),
                  .role = MENTION_USE};
@@ -265,7 +267,7 @@ const GArray *mentions_find(Draft *draft, const char *const *names) {
     if (unused)
         scan_model(&scan, unused, used_types);
     for (guint i = 0; i < scan.mentions->len; i++) {
-        Mention *mention = &g_array_index(scan.mentions, Mention, i);
+        NameMention *mention = &g_array_index(scan.mentions, NameMention, i);
         mention->may_be_word &= g_hash_table_contains(scan.words, mention->name);
     }
     return scan.mentions;

@@ -29,11 +29,11 @@ typedef struct {
     const TreeObject *scope;  /* from which it is looked up */
     const TreeObject *holder; /* of what it names; NULL if it names nothing */
     EntryKind kind;
-} Mention;
+} NameMention;
 
-/* Of Mention, in the draft's arena. `names` ends with NULL. NULL after saying why not. */
+/* Of NameMention, in the draft's arena. `names` ends with NULL. NULL after saying why not. */
 const GArray *mentions_find(Draft *draft, const char *const *names);
 /* Of what it names. */
-const char *mention_path(Arena *arena, const Mention *mention);
+const char *mention_path(Arena *arena, const NameMention *mention);
 
 #endif

@@ -17,27 +17,28 @@ typedef struct {
 
 /* Runs the statement that follows for each `mention` of the array. */
 #define EACH_MENTION(array)                                                                                            \
-    for (const Mention *mention = (const Mention *)(array)->data, *last = mention ? mention + (array)->len : NULL;     \
+    for (const NameMention *mention = (const NameMention *)(array)->data,                                              \
+                           *last = mention ? mention + (array)->len : NULL;                                            \
          mention != last; mention++)
 
 static char *thing_of(Arena *arena, EntryKind kind, const char *path) {
     return arena_printf(arena, "%d %s", kind, path);
 }
 
-static char *place_of(Arena *arena, const Mention *mention) {
+static char *place_of(Arena *arena, const NameMention *mention) {
     return arena_printf(arena, "%s:%u:%u:%zu", mention->where.file, mention->where.line, mention->where.column,
                         mention->offset);
 }
 
-static bool is_renamed(const Renaming *renaming, const Mention *mention) {
+static bool is_renamed(const Renaming *renaming, const NameMention *mention) {
     return mention->holder && g_str_equal(mention->name, renaming->old) &&
            g_hash_table_contains(renaming->renamed,
                                  thing_of(renaming->arena, mention->kind, mention_path(renaming->arena, mention)));
 }
 
-static bool is_shipped(const Mention *mention) { return g_str_has_prefix(mention->where.file, HOME_PREFIX); }
+static bool is_shipped(const NameMention *mention) { return g_str_has_prefix(mention->where.file, HOME_PREFIX); }
 
-static bool refuse_at(const Renaming *renaming, const Mention *mention, const char *why) {
+static bool refuse_at(const Renaming *renaming, const NameMention *mention, const char *why) {
     return draft_refuse(renaming->draft, "'%s' cannot be renamed, because of %s:%u: %s", renaming->old,
                         mention->where.file, mention->where.line, why);
 }
@@ -59,7 +60,7 @@ static void gather_things(Renaming *renaming) {
     }
 }
 
-static bool check_mention(Renaming *renaming, const Mention *mention) {
+static bool check_mention(Renaming *renaming, const NameMention *mention) {
     if (!is_renamed(renaming, mention))
         return !mention->obstacle || mention->holder || is_shipped(mention) ||
                !g_str_equal(mention->name, renaming->old) || refuse_at(renaming, mention, mention->obstacle);
@@ -124,7 +125,7 @@ static bool spell_out_ports(Renaming *renaming, bool *has_changed) {
         bool is_listed = mention->role == MENTION_PORT;
         if (!mention->ports || !(is_listed || mention->role == MENTION_DEFINITION) || !is_renamed(renaming, mention))
             continue;
-        Site site = sites_of_node(renaming->arena, mention->model, mention->ports);
+        YamlSite site = sites_of_node(renaming->arena, mention->model, mention->ports);
         json_auto_t *ports = is_listed ? ports_as_map(mention->ports) : json_pack("{ss}", renaming->old, renaming->old);
         if (site.keys &&
             !draft_set(renaming->draft, is_listed ? site : site_below(renaming->arena, site, KEYS("outputs")), ports))
@@ -173,7 +174,7 @@ static const char *new_path(const Renaming *renaming, const TreeObject *object) 
 }
 
 /* From where it leads to what, in the names that things have once they are renamed. */
-static char *meaning_of(const Renaming *renaming, const Mention *mention) {
+static char *meaning_of(const Renaming *renaming, const NameMention *mention) {
     return arena_printf(renaming->arena, "%s %d %s %s", new_path(renaming, mention->scope), mention->kind,
                         new_path(renaming, mention->holder),
                         is_renamed(renaming, mention) ? renaming->new : mention->name);

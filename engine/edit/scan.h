@@ -25,7 +25,7 @@ typedef struct {
 /* Whether it is a scalar of the kind that is wanted, in which one of the names may stand. */
 bool scan_may_hold(const Scan *scan, const Node *node);
 /* Notes a name at byte `offset` of the node's text, which names nothing yet. */
-Mention *scan_note(Scan *scan, const Node *node, size_t offset, const char *name);
+NameMention *scan_note(Scan *scan, const Node *node, size_t offset, const char *name);
 /* The name that has these bytes, if it is one of those sought; or NULL. */
 const char *scan_sought(const Scan *scan, const char *text, size_t length);
 

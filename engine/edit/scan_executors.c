@@ -25,7 +25,7 @@ static void move_to_file(Scan *scan, guint first, const Node *file, size_t start
     size_t counted = 0;
     uint32_t line = 1;
     for (guint i = first; i < scan->mentions->len; i++) {
-        Mention *mention = &g_array_index(scan->mentions, Mention, i);
+        NameMention *mention = &g_array_index(scan->mentions, NameMention, i);
         mention->node = NULL;
         mention->offset += start;
         for (; counted < mention->offset; counted++)
@@ -142,7 +142,7 @@ static void scan_module(Scan *scan, const Node *step, const Node *name) {
             continue;
         scan_path(scan, file, (size_t)(at + 1 - file->text), scan->object, ENTRY_RESOURCE);
         move_to_file(scan, first, file, 0);
-        g_array_index(scan->mentions, Mention, first).obstacle =
+        g_array_index(scan->mentions, NameMention, first).obstacle =
             "it is a port of this module; list the port under the process's 'inputs' or 'outputs' first";
     }
 }

@@ -23,17 +23,17 @@ const char *scan_sought(const Scan *scan, const char *text, size_t length) {
     return NULL;
 }
 
-Mention *scan_note(Scan *scan, const Node *node, size_t offset, const char *name) {
-    Mention mention = {.role = scan->role == MENTION_PORT ? MENTION_USE : scan->role,
-                       .name = name,
-                       .model = scan->catalogue->model,
-                       .node = node,
-                       .where = node->where,
-                       .offset = offset,
-                       .owner = scan->owner,
-                       .scope = scan->object};
+NameMention *scan_note(Scan *scan, const Node *node, size_t offset, const char *name) {
+    NameMention mention = {.role = scan->role == MENTION_PORT ? MENTION_USE : scan->role,
+                           .name = name,
+                           .model = scan->catalogue->model,
+                           .node = node,
+                           .where = node->where,
+                           .offset = offset,
+                           .owner = scan->owner,
+                           .scope = scan->object};
     g_array_append_val(scan->mentions, mention);
-    return &g_array_index(scan->mentions, Mention, scan->mentions->len - 1);
+    return &g_array_index(scan->mentions, NameMention, scan->mentions->len - 1);
 }
 
 /* What the name is in this object, as the last of a path for `wanted`; ENTRY_KIND_COUNT if it is nothing. */
@@ -79,7 +79,7 @@ TreeObject *scan_path(Scan *scan, const Node *node, size_t offset, TreeObject *s
         EntryKind found = holder ? kind_in(holder, name, wanted) : ENTRY_KIND_COUNT;
         const char *sought = scan_sought(scan, at, length);
         if (sought) {
-            Mention *mention = scan_note(scan, node, (size_t)(at - node->text), sought);
+            NameMention *mention = scan_note(scan, node, (size_t)(at - node->text), sought);
             mention->scope = scope;
             mention->holder = found == ENTRY_KIND_COUNT ? NULL : holder;
             mention->kind = found;
@@ -156,7 +156,7 @@ static void note_match(Scan *scan, const Node *pattern, const char *name, const 
     if (!(name = scan_sought(scan, name, strlen(name))))
         return;
     const char *at = spelt_in(pattern->text, name);
-    Mention *mention = scan_note(scan, pattern, at ? (size_t)(at - pattern->text) : 0, name);
+    NameMention *mention = scan_note(scan, pattern, at ? (size_t)(at - pattern->text) : 0, name);
     mention->role = at ? MENTION_USE : MENTION_MATCH;
     mention->holder = holder;
     mention->kind = kind;

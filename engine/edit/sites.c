@@ -7,7 +7,7 @@
 /* A body that is written for one object alone. */
 typedef struct {
     const Node *body;
-    Site site;
+    YamlSite site;
     bool is_alternative;
 } OwnBody;
 
@@ -40,12 +40,12 @@ static bool seek(Arena *arena, const Node *from, const Node *sought, GPtrArray *
     return false;
 }
 
-Site sites_of_node(Arena *arena, const Model *model, const Node *node) {
+YamlSite sites_of_node(Arena *arena, const Model *model, const Node *node) {
     GPtrArray *keys = arena_pointers(arena);
     if (!seek(arena, model->tree.root, node, keys))
-        return (Site){0};
+        return (YamlSite){0};
     g_ptr_array_add(keys, NULL);
-    return (Site){node->where.file, (const char *const *)keys->pdata};
+    return (YamlSite){node->where.file, (const char *const *)keys->pdata};
 }
 
 static bool has_layer(const TreeObject *object, const Node *body) {
@@ -59,7 +59,7 @@ static void add_body(Arena *arena, GArray *bodies, const TreeObject *object, Own
     g_array_append_val(bodies, own);
     const Node *one_of = node_get(own.body, "one_of");
     for (uint32_t i = 0; i < node_key_count(one_of); i++) {
-        Site site = {one_of->where.file, keys_join(arena, own.site.keys, KEYS("one_of", one_of->keys[i]->text))};
+        YamlSite site = {one_of->where.file, keys_join(arena, own.site.keys, KEYS("one_of", one_of->keys[i]->text))};
         if (has_layer(object, one_of->items[i]))
             g_array_append_vals(bodies, &(OwnBody){one_of->items[i], site, true}, 1);
     }
@@ -78,7 +78,7 @@ static GArray *own_bodies(Arena *arena, const Model *model, const TreeObject *ob
         OwnBody outer = g_array_index(around, OwnBody, i);
         const Node *objects = node_get(outer.body, "objects"), *key = node_key(objects, object->name);
         if (key) {
-            Site site = {key->where.file, keys_join(arena, outer.site.keys, KEYS("objects", object->name))};
+            YamlSite site = {key->where.file, keys_join(arena, outer.site.keys, KEYS("objects", object->name))};
             add_body(arena, bodies, object, (OwnBody){node_get(objects, object->name), site, false});
         }
     }
@@ -90,14 +90,14 @@ static const Node *key_for(const Node *body, const char *const *keys) {
     return !*keys ? NULL : keys[1] ? node_key(node_get(body, keys[0]), keys[1]) : node_key(body, keys[0]);
 }
 
-Site sites_of_object(Arena *arena, const Model *model, const TreeObject *object, const char *const *keys) {
+YamlSite sites_of_object(Arena *arena, const Model *model, const TreeObject *object, const char *const *keys) {
     const GArray *bodies = own_bodies(arena, model, object);
     const OwnBody *usual = NULL;
     for (guint i = bodies->len; i-- > 0;) {
         const OwnBody *own = &g_array_index(bodies, OwnBody, i);
         const Node *key = key_for(own->body, keys);
         if (key)
-            return (Site){key->where.file, keys_join(arena, own->site.keys, keys)};
+            return (YamlSite){key->where.file, keys_join(arena, own->site.keys, keys)};
         if (!usual && (!own->is_alternative || node_get(own->body, "type")))
             usual = own;
     }
@@ -106,10 +106,10 @@ Site sites_of_object(Arena *arena, const Model *model, const TreeObject *object,
         keys);
 }
 
-Site sites_of_alternative(Arena *arena, const Model *model, const TreeObject *object, const char *const *keys) {
+YamlSite sites_of_alternative(Arena *arena, const Model *model, const TreeObject *object, const char *const *keys) {
     const GArray *bodies = own_bodies(arena, model, object);
     const OwnBody *last = bodies->len ? &g_array_index(bodies, OwnBody, bodies->len - 1) : NULL;
-    return last && last->is_alternative ? site_below(arena, last->site, keys) : (Site){0};
+    return last && last->is_alternative ? site_below(arena, last->site, keys) : (YamlSite){0};
 }
 
 bool sites_is_own(Arena *arena, const Model *model, const TreeObject *object, const Node *body) {

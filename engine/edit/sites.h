@@ -11,11 +11,11 @@ const Node *sites_follow(const Node *node, const char *const *keys);
 bool sites_is_shipped(const Node *node);
 
 /* Of a node of the model's files. It has no keys if the node is none of theirs. */
-Site sites_of_node(Arena *arena, const Model *model, const Node *node);
+YamlSite sites_of_node(Arena *arena, const Model *model, const Node *node);
 /* Where these keys of a body count for this object alone. */
-Site sites_of_object(Arena *arena, const Model *model, const TreeObject *object, const char *const *keys);
+YamlSite sites_of_object(Arena *arena, const Model *model, const TreeObject *object, const char *const *keys);
 /* The same under its chosen alternative alone. It has no keys unless the object itself lists that alternative. */
-Site sites_of_alternative(Arena *arena, const Model *model, const TreeObject *object, const char *const *keys);
+YamlSite sites_of_alternative(Arena *arena, const Model *model, const TreeObject *object, const char *const *keys);
 /* Whether the body is written for this object alone, and not for a type or for the rows of an `each`. */
 bool sites_is_own(Arena *arena, const Model *model, const TreeObject *object, const Node *body);
 /* The body of the user's own type in which these keys count for the object; NULL if it has no such type. */

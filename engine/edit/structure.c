@@ -24,7 +24,7 @@ bool edit_check_name(Draft *draft, const TreeObject *object, EntryKind kind, con
 }
 
 static bool add_include(Draft *draft, const char *include) {
-    Site site = {draft->file, KEYS("include")};
+    YamlSite site = {draft->file, KEYS("include")};
     json_auto_t *old = draft_get(draft, site);
     json_auto_t *value = json_is_array(old)    ? json_string(include)
                          : json_is_string(old) ? json_pack("[O s]", old, include)
@@ -41,7 +41,7 @@ bool edit_add(Draft *draft, const char *parent, EntryKind kind, const char *name
     if (include && type && !sites_follow(catalogue->model->tree.root, KEYS("types", type)) &&
         !add_include(draft, include))
         return false;
-    Site site = sites_of_object(draft->arena, catalogue->model, holder->object, KEYS(sites_section(kind), name));
+    YamlSite site = sites_of_object(draft->arena, catalogue->model, holder->object, KEYS(sites_section(kind), name));
     if (kind != ENTRY_OBJECT || !json_object_size(body))
         return draft_set(draft, site, body);
     /* Key by key, an object gets a line for each, and so has room to grow. */
@@ -92,7 +92,7 @@ bool edit_link(Draft *draft, const char *from, const char *to) {
     if (!entry)
         return false;
     TreeObject *object = entry->object;
-    Site site = sites_of_object(draft->arena, catalogue->model, object, KEYS("flows_to"));
+    YamlSite site = sites_of_object(draft->arena, catalogue->model, object, KEYS("flows_to"));
     if (!to) {
         if (!draft_delete(draft, site) || !(entry = draft_find(draft, from, ENTRY_OBJECT, &catalogue)))
             return false;
@@ -109,7 +109,7 @@ bool edit_link(Draft *draft, const char *from, const char *to) {
     return draft_set(draft, site, value) && check_link(draft, from);
 }
 
-static bool goes_with(const Mention *mention, const CatalogueEntry *entry) {
+static bool goes_with(const NameMention *mention, const CatalogueEntry *entry) {
     const char *owner = mention->owner;
     return g_str_has_prefix(owner, entry->path) && strchr(entry->member ? "" : ".", owner[strlen(entry->path)]);
 }
@@ -119,13 +119,13 @@ static bool unlink_and_list(Draft *draft, const CatalogueEntry *entry, const cha
         mentions_find(draft, KEYS(entry->member ? member_stem(entry->member) : entry->object->name));
     g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; mentions && i < mentions->len; i++) {
-        const Mention *mention = &g_array_index(mentions, Mention, i);
+        const NameMention *mention = &g_array_index(mentions, NameMention, i);
         if (mention->role == MENTION_DEFINITION || mention->role == MENTION_MATCH || !mention->holder ||
             mention->kind != entry->kind || !g_str_equal(mention_path(draft->arena, mention), path) ||
             goes_with(mention, entry))
             continue;
-        Site link =
-            mention->role == MENTION_LINK ? sites_of_node(draft->arena, mention->model, mention->node) : (Site){0};
+        YamlSite link =
+            mention->role == MENTION_LINK ? sites_of_node(draft->arena, mention->model, mention->node) : (YamlSite){0};
         if (link.keys && !g_str_equal(*link.keys, "types")) {
             if (!draft_delete(draft, link))
                 return false;
@@ -161,7 +161,7 @@ bool edit_remove(Draft *draft, EditTarget target, json_t *readers) {
         if (!target.for_type && !sites_is_own(draft->arena, catalogue->model, holder, body))
             return draft_refuse(draft, "'%s' comes from its type, and can be deleted only there", entry->path);
         /* A YAML alias gives one node several places, so it is sought from the object where that can be done. */
-        Site site = sites_of_object(draft->arena, catalogue->model, holder, keys);
+        YamlSite site = sites_of_object(draft->arena, catalogue->model, holder, keys);
         if (sites_follow(catalogue->model->tree.root, site.keys) != written)
             site = sites_of_node(draft->arena, catalogue->model, written);
         if (!draft_delete(draft, site))

@@ -55,7 +55,7 @@ static bool holds_amount(const Member *member) {
 }
 
 /* A resource that has a short form, or none yet, gets one if it can. */
-static bool change_member(Draft *draft, const CatalogueEntry *entry, Site site, const KeyChange *changes,
+static bool change_member(Draft *draft, const CatalogueEntry *entry, YamlSite site, const KeyChange *changes,
                           size_t count) {
     bool is_resource = entry->kind == ENTRY_RESOURCE;
     const char *short_key = holds_amount(entry->member) ? "initial" : "value";
@@ -81,9 +81,9 @@ static bool change_member(Draft *draft, const CatalogueEntry *entry, Site site, 
     return draft_set(draft, site, json_is_string(only) && !json_is_object(old) ? only : spec);
 }
 
-static Site site_in_type(Draft *draft, const Model *model, const TreeObject *object, const char *const *keys) {
+static YamlSite site_in_type(Draft *draft, const Model *model, const TreeObject *object, const char *const *keys) {
     const Node *body = sites_type_body(draft->arena, model, object, keys);
-    Site site = body ? sites_of_node(draft->arena, model, body) : (Site){0};
+    YamlSite site = body ? sites_of_node(draft->arena, model, body) : (YamlSite){0};
     if (site.keys)
         return site_below(draft->arena, site, keys);
     draft_refuse(draft, "'%s' has no type of the model's own, and the library's types cannot be changed", object->path);
@@ -93,8 +93,8 @@ static Site site_in_type(Draft *draft, const Model *model, const TreeObject *obj
 static bool set_in_object(Draft *draft, const Model *model, const TreeObject *object, bool for_type, KeyChange change) {
     if (!*change.keys)
         return draft_refuse(draft, "say which key of '%s' is to change", object->path);
-    Site own = sites_of_object(draft->arena, model, object, change.keys);
-    Site site = for_type ? site_in_type(draft, model, object, change.keys) : own;
+    YamlSite own = sites_of_object(draft->arena, model, object, change.keys);
+    YamlSite site = for_type ? site_in_type(draft, model, object, change.keys) : own;
     return site.keys && (!for_type || draft_delete(draft, own)) &&
            (change.value ? draft_set(draft, site, change.value) : draft_delete(draft, site));
 }
@@ -110,13 +110,13 @@ static bool change_setting(Draft *draft, const Model *model, const CatalogueEntr
     if (!g_str_equal(key->text, entry->path))
         return draft_refuse(draft, "'%s' gets its value from '%s' under 'set', at %s:%u; change it there", entry->path,
                             key->text, key->where.file, key->where.line);
-    Site site = {key->where.file, KEYS("set", key->text)};
+    YamlSite site = {key->where.file, KEYS("set", key->text)};
     *is_done = is_value && json_is_string(change.value);
     return *is_done ? draft_set(draft, site, change.value) : draft_delete(draft, site);
 }
 
 /* What the object says itself would hide the type's new keys. */
-static bool give_way_to_type(Draft *draft, const CatalogueEntry *entry, Site own, const KeyChange *changes,
+static bool give_way_to_type(Draft *draft, const CatalogueEntry *entry, YamlSite own, const KeyChange *changes,
                              size_t count) {
     json_auto_t *spec = draft_get(draft, own);
     for (const KeyChange *change = changes; spec && change < changes + count; change++) {
@@ -142,8 +142,8 @@ static bool set_in_member(Draft *draft, const Model *model, const CatalogueEntry
     if (!left->len)
         return true;
     const char *const *keys = KEYS(sites_section(entry->kind), member_stem(entry->member));
-    Site own = sites_of_object(draft->arena, model, entry->object, keys);
-    Site site = target.for_type ? site_in_type(draft, model, entry->object, keys) : own;
+    YamlSite own = sites_of_object(draft->arena, model, entry->object, keys);
+    YamlSite site = target.for_type ? site_in_type(draft, model, entry->object, keys) : own;
     if (target.for_alternative && !(site = sites_of_alternative(draft->arena, model, entry->object, keys)).keys)
         return draft_refuse(draft, "'%s' has no alternatives of its own", entry->object->path);
     return site.keys && (!target.for_type || give_way_to_type(draft, entry, own, changes, count)) &&

@@ -35,7 +35,7 @@ static size_t next_token(const GString *text, size_t at) {
     return past_blanks(text, at);
 }
 
-static BlockStyle style_of(const GString *text, const Span *root) {
+static BlockStyle style_of(const GString *text, const YamlSpan *root) {
     const char *end = text->str + line_end(text, 0);
     BlockStyle style = {*end != '\r' ? "\n" : end[1] == '\n' ? "\r\n" : "\r", 2};
     for (uint32_t i = root->count; root->keys && i-- > 0;)
@@ -45,7 +45,7 @@ static BlockStyle style_of(const GString *text, const Span *root) {
 }
 
 /* At its key, or at the dash of an item in a block. */
-static size_t entry_start(const GString *text, const Span *collection, uint32_t place) {
+static size_t entry_start(const GString *text, const YamlSpan *collection, uint32_t place) {
     if (collection->keys || collection->style)
         return (collection->keys ? collection->keys : collection->items)[place]->start;
     size_t at = place ? collection->items[place - 1]->end : collection->start;
@@ -53,18 +53,18 @@ static size_t entry_start(const GString *text, const Span *collection, uint32_t 
 }
 
 /* Past the colon, or at the end of a key that has none. */
-static size_t past_key(const GString *text, const Span *key) {
+static size_t past_key(const GString *text, const YamlSpan *key) {
     size_t colon = next_token(text, key->end);
     return text->str[colon] == ':' ? colon + 1 : key->end;
 }
 
-static size_t entry_end(const GString *text, const Span *collection, uint32_t place) {
-    const Span *item = collection->items[place];
+static size_t entry_end(const GString *text, const YamlSpan *collection, uint32_t place) {
+    const YamlSpan *item = collection->items[place];
     return collection->keys && item->start == item->end ? past_key(text, collection->keys[place]) : item->end;
 }
 
 /* A comment after the key stays on the key's line. */
-static void replace_in_block(GString *text, const Span *key, const Span *old, const char *value) {
+static void replace_in_block(GString *text, const YamlSpan *key, const YamlSpan *old, const char *value) {
     size_t colon = past_key(text, key);
     bool is_beside = old->start <= line_end(text, colon), takes_lines = *value != ' ';
     if (is_beside && !takes_lines && old->end > old->start) {
@@ -79,9 +79,9 @@ static void replace_in_block(GString *text, const Span *key, const Span *old, co
     entries_put(text, at, at, value);
 }
 
-void entries_replace(GString *text, const Span *root, const Span *collection, uint32_t place, json_t *value,
+void entries_replace(GString *text, const YamlSpan *root, const YamlSpan *collection, uint32_t place, json_t *value,
                      size_t blocks) {
-    const Span *old = collection->items[place], *key = collection->keys ? collection->keys[place] : NULL;
+    const YamlSpan *old = collection->items[place], *key = collection->keys ? collection->keys[place] : NULL;
     g_autoptr(GString) out = g_string_new(" ");
     if (json_is_string(value))
         spell_text(out, json_string_value(value), old->style, collection->style);
@@ -98,7 +98,7 @@ void entries_replace(GString *text, const Span *root, const Span *collection, ui
         entries_put(text, old->start, old->end, out->str + (old->end > old->start));
 }
 
-static void insert_in_brackets(GString *text, BlockStyle style, const Span *collection, uint32_t place,
+static void insert_in_brackets(GString *text, BlockStyle style, const YamlSpan *collection, uint32_t place,
                                GString *entry) {
     if (!collection->count) {
         entries_put(text, collection->end - 1, collection->end - 1, entry->str);
@@ -114,7 +114,7 @@ static void insert_in_brackets(GString *text, BlockStyle style, const Span *coll
     }
 }
 
-void entries_insert(GString *text, const Span *root, const Span *collection, uint32_t place, const char *key,
+void entries_insert(GString *text, const YamlSpan *root, const YamlSpan *collection, uint32_t place, const char *key,
                     json_t *value, size_t blocks) {
     BlockStyle style = style_of(text, root);
     g_autoptr(GString) entry = g_string_new(NULL);
@@ -141,7 +141,7 @@ void entries_insert(GString *text, const Span *root, const Span *collection, uin
     }
 }
 
-static void remove_in_brackets(GString *text, const Span *collection, uint32_t place, size_t start, size_t end) {
+static void remove_in_brackets(GString *text, const YamlSpan *collection, uint32_t place, size_t start, size_t end) {
     size_t comma = next_token(text, end);
     bool has_comma = text->str[comma] == ',';
     if (has_comma && comma > line_end(text, end))
@@ -162,7 +162,7 @@ static void remove_in_brackets(GString *text, const Span *collection, uint32_t p
     entries_put(text, start, end, "");
 }
 
-void entries_remove(GString *text, const Span *collection, uint32_t place) {
+void entries_remove(GString *text, const YamlSpan *collection, uint32_t place) {
     size_t start = entry_start(text, collection, place), end = entry_end(text, collection, place);
     if (collection->style)
         remove_in_brackets(text, collection, place, start, end);

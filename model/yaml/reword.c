@@ -24,7 +24,7 @@ static int compare_rewordings(const void *a, const void *b) {
 }
 
 /* Where the scalar's text begins: past an anchor, and past a quote or the heading of a block. */
-static size_t body_of(const char *source, const Span *span) {
+static size_t body_of(const char *source, const YamlSpan *span) {
     size_t at = span->start;
     if (source[at] == '&') {
         at += strcspn(source + at, " \t\r\n");
@@ -34,7 +34,7 @@ static size_t body_of(const char *source, const Span *span) {
 }
 
 /* Quotes and folding only add to the text or change its blanks, so its other bytes are found in order. */
-static size_t find_byte(const char *source, const Span *span, size_t offset) {
+static size_t find_byte(const char *source, const YamlSpan *span, size_t offset) {
     size_t at = body_of(source, span);
     for (size_t i = 0; at < span->end; i++) {
         if (g_ascii_isspace(span->text[i]) && i < offset)
@@ -63,7 +63,7 @@ static void put(Pass *pass, size_t start, size_t end, const char *bytes) {
 }
 
 /* Words go in where they stand. Anything else may need other quotes, so the scalar is then written afresh. */
-static void reword_scalar(Pass *pass, Span *span, bool in_brackets) {
+static void reword_scalar(Pass *pass, YamlSpan *span, bool in_brackets) {
     const Rewording *first = pass->next;
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GPtrArray) distinct = g_ptr_array_new();
@@ -99,11 +99,11 @@ static void reword_scalar(Pass *pass, Span *span, bool in_brackets) {
 }
 
 /* Leaves the spans with the texts that the result must have. */
-static void reword_all(Pass *pass, const Span *span, bool in_brackets) {
+static void reword_all(Pass *pass, const YamlSpan *span, bool in_brackets) {
     if (span->kind == SPAN_SCALAR && span->end > span->start)
-        reword_scalar(pass, (Span *)span, in_brackets);
+        reword_scalar(pass, (YamlSpan *)span, in_brackets);
     if (span->kind == SPAN_ALIAS)
-        ((Span *)span)->text = span->target->text;
+        ((YamlSpan *)span)->text = span->target->text;
     for (uint32_t i = 0; i < span->count; i++) {
         if (span->keys)
             reword_all(pass, span->keys[i], span->style);
@@ -118,7 +118,7 @@ bool splice_reword(GString *text, const Rewording *rewordings, size_t count, cha
     qsort(sorted, count, sizeof *sorted, compare_rewordings);
     g_autoptr(GString) result = g_string_new(NULL);
     Pass pass = {text->str, sorted, sorted + count, arena_new(), result, 0, false};
-    const Span *root = spans_read(pass.arena, text->str, why);
+    const YamlSpan *root = spans_read(pass.arena, text->str, why);
     bool sound = root != NULL;
     if (root) {
         reword_all(&pass, root, false);

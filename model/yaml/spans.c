@@ -35,7 +35,7 @@ static bool next_event(Reader *reader) {
            refuse(reader, reader->parser.problem_mark, reader->parser.problem ? reader->parser.problem : "no memory");
 }
 
-static bool read_scalar(Reader *reader, Span *span) {
+static bool read_scalar(Reader *reader, YamlSpan *span) {
     static const char styles[] = {[YAML_SINGLE_QUOTED_SCALAR_STYLE] = '\'',
                                   [YAML_DOUBLE_QUOTED_SCALAR_STYLE] = '"',
                                   [YAML_LITERAL_SCALAR_STYLE] = '|',
@@ -48,7 +48,7 @@ static bool read_scalar(Reader *reader, Span *span) {
     return strlen(span->text) == event->data.scalar.length || refuse(reader, event->start_mark, "a text holds \\0");
 }
 
-static bool read_alias(Reader *reader, Span *span) {
+static bool read_alias(Reader *reader, YamlSpan *span) {
     span->kind = SPAN_ALIAS;
     span->target = g_hash_table_lookup(reader->anchors, reader->event.data.alias.anchor);
     if (!span->target)
@@ -59,9 +59,9 @@ static bool read_alias(Reader *reader, Span *span) {
     return true;
 }
 
-static const Span *read_span(Reader *reader, uint32_t depth);
+static const YamlSpan *read_span(Reader *reader, uint32_t depth);
 
-static bool read_collection(Reader *reader, Span *span, uint32_t depth) {
+static bool read_collection(Reader *reader, YamlSpan *span, uint32_t depth) {
     const yaml_event_t *event = &reader->event;
     bool is_map = event->type == YAML_MAPPING_START_EVENT;
     span->kind = is_map ? SPAN_MAP : SPAN_LIST;
@@ -77,13 +77,13 @@ static bool read_collection(Reader *reader, Span *span, uint32_t depth) {
         if (event->type == YAML_MAPPING_END_EVENT || event->type == YAML_SEQUENCE_END_EVENT)
             break;
         yaml_mark_t mark = event->start_mark;
-        const Span *child = read_span(reader, depth + 1);
+        const YamlSpan *child = read_span(reader, depth + 1);
         if (!child)
             return false;
         bool is_key = is_map && keys->len == items->len;
         if (is_key && (!child->text || !g_hash_table_add(seen, (char *)child->text)))
             return refuse(reader, mark, child->text ? "its key is repeated" : "its key is no single value");
-        g_ptr_array_add(is_key ? keys : items, (Span *)child);
+        g_ptr_array_add(is_key ? keys : items, (YamlSpan *)child);
         span->end = child->end;
         span->values += child->values;
         span->height = MAX(span->height, child->height + 1);
@@ -93,18 +93,18 @@ static bool read_collection(Reader *reader, Span *span, uint32_t depth) {
     if (span->style)
         span->end = byte_of(reader, event->end_mark);
     span->count = items->len;
-    span->keys = keys->len ? arena_copy(reader->arena, keys->pdata, keys->len * sizeof(Span *)) : NULL;
-    span->items = items->len ? arena_copy(reader->arena, items->pdata, items->len * sizeof(Span *)) : NULL;
+    span->keys = keys->len ? arena_copy(reader->arena, keys->pdata, keys->len * sizeof(YamlSpan *)) : NULL;
+    span->items = items->len ? arena_copy(reader->arena, items->pdata, items->len * sizeof(YamlSpan *)) : NULL;
     return true;
 }
 
-static const Span *read_span(Reader *reader, uint32_t depth) {
+static const YamlSpan *read_span(Reader *reader, uint32_t depth) {
     const yaml_event_t *event = &reader->event;
-    Span *span = ARENA_NEW(reader->arena, Span, 1);
-    *span = (Span){.start = byte_of(reader, event->start_mark),
-                   .line = (uint32_t)event->start_mark.line + 1,
-                   .column = (uint32_t)event->start_mark.column + 1,
-                   .values = 1};
+    YamlSpan *span = ARENA_NEW(reader->arena, YamlSpan, 1);
+    *span = (YamlSpan){.start = byte_of(reader, event->start_mark),
+                       .line = (uint32_t)event->start_mark.line + 1,
+                       .column = (uint32_t)event->start_mark.column + 1,
+                       .values = 1};
     span->end = byte_of(reader, event->end_mark);
     if (depth > NODE_MOST_DEPTH) {
         refuse(reader, event->start_mark, "it is nested too deeply");
@@ -126,13 +126,15 @@ static const Span *read_span(Reader *reader, uint32_t depth) {
     return span;
 }
 
-static const Span *read_document(Reader *reader) {
+static const YamlSpan *read_document(Reader *reader) {
     const yaml_event_t *event = &reader->event;
-    const Span *root = NULL;
+    const YamlSpan *root = NULL;
     while (next_event(reader)) {
         if (event->type == YAML_STREAM_END_EVENT) {
             size_t end = strlen(reader->text);
-            return root ? root : arena_copy(reader->arena, &(Span){.start = end, .end = end, .text = ""}, sizeof(Span));
+            return root
+                       ? root
+                       : arena_copy(reader->arena, &(YamlSpan){.start = end, .end = end, .text = ""}, sizeof(YamlSpan));
         }
         if (event->type < YAML_ALIAS_EVENT || (root && event->type == YAML_SCALAR_EVENT && !event->data.scalar.length))
             continue;
@@ -146,7 +148,7 @@ static const Span *read_document(Reader *reader) {
     return NULL;
 }
 
-const Span *spans_read(Arena *arena, const char *text, char **why) {
+const YamlSpan *spans_read(Arena *arena, const char *text, char **why) {
     if (!g_utf8_validate(text, -1, NULL)) {
         *why = g_strdup("the file's encoding is not UTF-8");
         return NULL;
@@ -157,13 +159,13 @@ const Span *spans_read(Arena *arena, const char *text, char **why) {
     yaml_parser_initialize(&reader.parser);
     yaml_parser_set_encoding(&reader.parser, YAML_UTF8_ENCODING);
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)reader.cursor, strlen(reader.cursor));
-    const Span *root = read_document(&reader);
+    const YamlSpan *root = read_document(&reader);
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);
     return root;
 }
 
-uint32_t span_place(const Span *collection, const char *key) {
+uint32_t span_place(const YamlSpan *collection, const char *key) {
     guint64 place = 0;
     if (collection->kind == SPAN_LIST)
         return g_ascii_string_to_unsigned(key, 10, 0, collection->count, &place, NULL) ? (uint32_t)place
@@ -173,7 +175,7 @@ uint32_t span_place(const Span *collection, const char *key) {
     return (uint32_t)place;
 }
 
-json_t *span_meaning(const Span *span) {
+json_t *span_meaning(const YamlSpan *span) {
     if (span->kind == SPAN_ALIAS)
         return span_meaning(span->target);
     if (span->kind == SPAN_SCALAR)

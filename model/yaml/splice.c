@@ -9,17 +9,17 @@
 typedef struct {
     Arena *arena;
     GString *text;
-    const Span *root;
+    const YamlSpan *root;
     json_t *expected;
     bool has_aliases;
 } Attempt;
 
 /* How far a path leads in the text as it is written. */
 typedef struct {
-    const Span *span;   /* the last piece that it reaches */
-    const Span *holder; /* of that piece, or NULL */
-    uint32_t place;     /* in the holder */
-    size_t depth;       /* the number of keys that it took */
+    const YamlSpan *span;   /* the last piece that it reaches */
+    const YamlSpan *holder; /* of that piece, or NULL */
+    uint32_t place;         /* in the holder */
+    size_t depth;           /* the number of keys that it took */
 } Reached;
 
 static bool refuse(char **why, const char *cause, const char *const *path) {
@@ -28,7 +28,7 @@ static bool refuse(char **why, const char *cause, const char *const *path) {
     return false;
 }
 
-static bool has_aliases(const Span *span) {
+static bool has_aliases(const YamlSpan *span) {
     for (uint32_t i = 0; i < span->count; i++)
         if (has_aliases(span->items[i]) || (span->keys && has_aliases(span->keys[i])))
             return true;
@@ -93,7 +93,7 @@ static json_t *with_value(json_t *whole, const char *const *path, json_t *value)
     return failed ? NULL : whole;
 }
 
-static Reached follow(const Span *root, const char *const *path) {
+static Reached follow(const YamlSpan *root, const char *const *path) {
     Reached reached = {root, NULL, 0, 0};
     while (path[reached.depth]) {
         uint32_t place = span_place(reached.span, path[reached.depth]);
@@ -114,7 +114,7 @@ json_t *splice_get(const char *text, const char *const *path) {
 
 /* The key that the path lacks may come from `<<`, so its whole value is taken from what is expected. */
 static void add_entry(Attempt *attempt, Reached reached, const char *const *path, const char *const *after) {
-    const Span *span = reached.span;
+    const YamlSpan *span = reached.span;
     const char *key = path[reached.depth];
     json_t *whole = value_at(attempt->expected, path, reached.depth);
     json_t *item = json_is_array(whole) ? json_array_get(whole, span->count) : json_object_get(whole, key);
@@ -167,7 +167,7 @@ bool splice_set_after(GString *text, const char *const *path, json_t *value, con
     if (is_there && json_is_object(strings) &&
         (reached.holder
              ? reached.span->keys && json_object_size(strings) && span_place(reached.span, "<<") == reached.span->count
-             : true))
+             : !json_is_array(old)))
         return set_by_keys(text, path, old, strings, why);
     attempt.expected = with_value(attempt.expected, path, strings);
     if (!attempt.expected || !strings || !*path)
@@ -224,7 +224,7 @@ bool splice_rename(GString *text, const char *const *path, const char *key, char
         return refuse(why, "is not written in the file", path);
     if (json_object_get(map, key))
         return refuse(why, "cannot take a name that its neighbour has", path);
-    const Span *old = reached.holder->keys[reached.place];
+    const YamlSpan *old = reached.holder->keys[reached.place];
     json_object_set(map, key, json_object_get(map, old->text));
     json_object_del(map, old->text);
     g_autoptr(GString) spelt = g_string_new(NULL);

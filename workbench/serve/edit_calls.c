@@ -44,7 +44,7 @@ static bool change_yaml(PageCall *call, Draft *draft, const char *file, json_t *
     json_t *path = NULL, *value = json_object_get(change, "value");
     if (!page_call_unpack(call, change, "{ss so}", "op", &operation, "path", &path))
         return false;
-    Site site = {file, keys_of(draft->arena, path)};
+    YamlSite site = {file, keys_of(draft->arena, path)};
     if (!*site.keys)
         return draft_refuse(draft, "a change's path is a list of keys");
     if (g_str_equal(operation, "set") && value)

@@ -94,7 +94,7 @@ static json_t *elements_json(const Member *member) {
 static json_t *type_json(const Form *form, const char *const *keys) {
     const Model *model = form->catalogue->model;
     const Node *body = sites_type_body(form->arena, model, form->object, keys);
-    Site site = body ? sites_of_node(form->arena, model, body) : (Site){0};
+    YamlSite site = body ? sites_of_node(form->arena, model, body) : (YamlSite){0};
     if (!site.keys)
         return NULL;
     int count = 0;
@@ -137,7 +137,7 @@ static json_t *field_json(const Form *form, const CatalogueEntry *entry) {
         "inherited", is_inherited, "input", is_users || is_input(form, entry), "needed", lacks_source(entry), "written",
         variable && variable->produced && !variable->spec->executor);
     /* Its other alternatives would share a change, unless the chosen one speaks of it already. */
-    Site alternative = sites_of_alternative(form->arena, form->catalogue->model, form->object, keys);
+    YamlSite alternative = sites_of_alternative(form->arena, form->catalogue->model, form->object, keys);
     if (alternative.keys && !sites_follow(form->catalogue->model->tree.root, alternative.keys))
         json_object_set_new(field, "alternative",
                             json_string(alternative.keys[g_strv_length((char **)alternative.keys) - 3]));
