@@ -72,7 +72,7 @@ static bool add_run(Session *session, Store *store) {
     Replay *replay = session->replay;
     StoredRun stored;
     model_lock(replay->model);
-    store_begin(store);
+    store_begin_first_run(store);
     if (register_run(store, replay->model->first, &stored)) {
         stored.seed = replay->stored.seed;
         stored.replicate = replay->stored.replicate;

@@ -14,6 +14,7 @@ static sqlite3 *open_blank(Store *store) {
         sqlite3_deserialize(blank, "main", (unsigned char *)image, size, size, SQLITE_DESERIALIZE_READONLY) !=
             SQLITE_OK)
         store_fail(store, "cannot be set up: %s", sqlite3_errmsg(blank));
+    sqlite3_exec(blank, "PRAGMA mmap_size = 100000000", NULL, NULL, NULL); /* its pages are then read in place */
     return blank;
 }
 

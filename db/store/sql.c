@@ -1,6 +1,7 @@
 #include "db/store/sql.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "db/store/parts.h"
 
@@ -132,6 +133,26 @@ void store_begin_reading(Store *store) { begin(store, "BEGIN"); }
 
 void store_begin(Store *store) { begin(store, store->access == STORE_READ ? "BEGIN" : "BEGIN IMMEDIATE"); }
 
+/* SQLite counts a file's transactions in its header, and the blank store took one. */
+static bool is_unwritten(const Store *store) {
+    enum { COUNTER_AT = 24 };
+    guint32 counter = 0;
+    return pread(store->probe, &counter, sizeof counter, COUNTER_AT) == sizeof counter && GUINT32_FROM_BE(counter) == 1;
+}
+
+void store_begin_first_run(Store *store) {
+    if (!store->depth && is_unwritten(store)) {
+        store->failed = false;
+        store_script(store, "PRAGMA synchronous = OFF");
+        store->is_unsynced = true;
+        store_begin(store);
+        if (is_unwritten(store)) /* another process may have been quicker */
+            return;
+        store_commit(store);
+    }
+    store_begin(store);
+}
+
 /* A statement that was not read to its end would keep its lock. */
 static void reset_statements(Store *store) {
     for (sqlite3_stmt *each = NULL; (each = sqlite3_next_stmt(store->db, each));)
@@ -150,6 +171,8 @@ bool store_commit(Store *store) {
             /* If this fails too, the next reader rolls the journal back. */
             sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
         }
+        if (store->is_unsynced && sqlite3_exec(store->db, "PRAGMA synchronous = FULL", NULL, NULL, NULL) == SQLITE_OK)
+            store->is_unsynced = false;
     }
     store->depth--;
     return !store->failed;

@@ -14,6 +14,7 @@ struct Store {
     sqlite3 *db;
     StoreAccess access;
     bool is_temporary;      /* it is in memory, and has no descriptors */
+    bool is_unsynced;       /* see store_begin_first_run() */
     GHashTable *statements; /* by the address of their text */
     int depth;              /* of transactions */
     bool failed;

@@ -44,7 +44,7 @@ static bool check_schema(Store *store) {
     return found < SCHEMA;
 }
 
-/* A blank store holds nothing that a power cut could lose, and the first transaction in it syncs the whole file. */
+/* A blank store holds nothing that a power cut could lose, and the first results in it sync the whole file. */
 static bool create_if_empty(Store *store) {
     store_begin_reading(store);
     store_integer(store, "PRAGMA schema_version", NULL); /* rolls back a creation that was cut short */

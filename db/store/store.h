@@ -36,6 +36,9 @@ const char *store_error(const Store *store);
  * store_commit() undoes them all and gives false. Call it whatever happened. Other writers wait meanwhile. */
 void store_begin(Store *store);
 bool store_commit(Store *store);
+/* store_begin() for a transaction that only enters a run at its start. In a store that has never been written it does
+ * not wait for the disk, since a power cut could lose no result. The next transaction syncs the whole file. */
+void store_begin_first_run(Store *store);
 
 /* Gives the archive's number. Equal archives get one number, and equal contents are kept once. */
 int64_t store_add_archive(Store *store, const Archive *archive);

@@ -23,6 +23,7 @@ typedef struct {
     sqlite3_vfs *real;
     Fault fault;
     int writes, failing_write; /* 0 fails none */
+    int syncs;
 } Shim;
 
 /* The real file's methods with three replaced, and the way back. It lies after the real file. */
@@ -60,7 +61,9 @@ static int shim_truncate(sqlite3_file *file, sqlite3_int64 size) {
 /* A real sync would only take time. */
 static int shim_sync(sqlite3_file *file, int flags) {
     (void)flags;
-    return fails(((const ShimFile *)file->pMethods)->shim, false) ? SQLITE_IOERR_FSYNC : SQLITE_OK;
+    Shim *shim = ((const ShimFile *)file->pMethods)->shim;
+    shim->syncs++;
+    return fails(shim, false) ? SQLITE_IOERR_FSYNC : SQLITE_OK;
 }
 
 static int shim_open(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int flags, int *out_flags) {
@@ -192,9 +195,33 @@ static void no_failed_write_harms_the_store(void **state) {
     sqlite3_vfs_unregister(&shim.vfs);
 }
 
+static bool enter_run(const StoreFixture *f, Store *store) {
+    store_begin_first_run(store);
+    store_fixture_add_run(f, store);
+    return store_commit(store);
+}
+
+static void only_a_store_with_no_results_goes_unsynced(void **state) {
+    const StoreFixture *f = *state;
+    static Shim shim;
+    install(&shim);
+    Store *store = store_fixture_open(f->other_path, STORE_CREATE);
+    assert_true(enter_run(f, store));
+    assert_int_equal(shim.syncs, 0);
+    assert_true(record(f, store, 1, 0, 10, STATE_FINISHED));
+    assert_int_not_equal(shim.syncs, 0);
+    shim.syncs = 0;
+    assert_true(enter_run(f, store));
+    assert_int_not_equal(shim.syncs, 0);
+    store_close(store);
+    sqlite3_vfs_unregister(&shim.vfs);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(no_failed_write_harms_the_store, store_fixture_setup, store_fixture_teardown),
+        cmocka_unit_test_setup_teardown(only_a_store_with_no_results_goes_unsynced, store_fixture_setup,
+                                        store_fixture_teardown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
