@@ -119,7 +119,7 @@ class DecideTest(WorkbenchTest):
         self.fill("#decide-form [data-key=runs]", "200")
         self.start()
         second = self.command("optimize", "--front", "--runs", "200")[1]
-        page.choose("[data-key=design]", "Design 2")
+        page.click("tr[data-design='2']")
         page.click("#decide-take")
         wait_until(lambda: "choose:" in self.read("model.yaml"))
         self.assertRegex(self.read("model.yaml"), rf"(?s)set:.*leak: {second['leak']} m3/d.*choose:.*pump: {second['pump']}")

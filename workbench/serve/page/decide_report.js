@@ -9,6 +9,7 @@ async function saveReport(results, answers) {
     const name = textBox({key: "file", value: `${project.model.replace(/\.[^./]*$/, "")}.html`, required: true});
     const [others, budgets] = /** @type {HTMLInputElement[]} */ (["others", "budgets"].map(key => html("input", {type: "checkbox", name: key, checked: true})));
     const status = html("p", {class: "note", role: "status"}), abort = new AbortController(), {signal} = abort;
+    name.input.autofocus = true;
     const act = async () => {
         const file = name.input.value.trim();
         status.textContent = "Making the report…";

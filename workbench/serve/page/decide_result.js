@@ -20,7 +20,7 @@ async function takeValues(values, choices, label) {
     await setRootKeys(entries, label);
     if (choices.length)
         state.set({choices: []});
-    showNotice(`The values are now under 'set' in ${project.model}.`, {action: {label: "Undo", run: () => project.undo()}});
+    showNotice(`The result is now under ${[values.length && "'set'", choices.length && "'choose'"].filter(Boolean).join(" and ")} in ${project.model}.`, {action: {label: "Undo", run: () => project.undo()}});
 }
 
 class ResultView {
@@ -33,7 +33,12 @@ class ResultView {
         this.zoomControls = this.group.zoomControls();
         /** @type {?ObservationsView} */
         this.observations = null;
-        this.element = html("div", {class: "decide-result"});
+        const pickDesign = event => {
+            const design = event.target.closest("[data-design]"), list = this.actions.querySelector("select");
+            if (design && list)
+                list.value = design.getAttribute("data-design");
+        };
+        this.element = html("div", {class: "decide-result", click: pickDesign});
         this.actions = html("span", {class: "decide-actions"});
     }
 
@@ -43,7 +48,7 @@ class ResultView {
         const {report: {study, runs, analyses: [analysis], pooled}, run} = this;
         this.clear();
         this.observations = analysis?.command === "fit" ? new ObservationsView(unpackObservations(run.observations, pooled)) : null;
-        const charts = study || analysis?.command === "optimize" ? this.makeCharts() : [];
+        const charts = study || (analysis?.command === "optimize" && analysis.method !== "front") ? this.makeCharts() : [];
         const choose = other => {
             const hadFocus = this.element.contains(document.activeElement);
             this.run = other;
