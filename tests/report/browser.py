@@ -91,9 +91,12 @@ class Browser:
             self.receive()
 
     def open(self, page: Path) -> None:
-        self.events.clear()
-        self.call("Page.navigate", url=page.resolve().as_uri())
-        self.wait_for("Page.loadEventFired")
+        """Anew, since a reload would keep what was chosen on it."""
+        address = page.resolve().as_uri()
+        for url in ["about:blank", address] if self.run("location.href").startswith(address) else [address]:
+            self.events.clear()
+            self.call("Page.navigate", url=url)
+            self.wait_for("Page.loadEventFired")
 
     def run(self, expression: str) -> Any:
         result = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)

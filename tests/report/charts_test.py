@@ -46,10 +46,6 @@ class Charts(PageTest):
         cls.situ("compare", "tank.yaml", "--replicates", "4", "-o", "study.gpkg")
         cls.situ("report", "study.gpkg", "--no-budgets")
 
-    def visit(self, name):
-        self.page.run("location.replace('about:blank')")
-        self.open(name)
-
     def type_date(self, field, text):
         self.page.one(f"[aria-label='Zoom {field}']", "e.select()")
         self.page.press(f"[aria-label='Zoom {field}']", *text, "Enter")
@@ -58,7 +54,7 @@ class Charts(PageTest):
         return dict(self.page.each(".run-key > span", "[e.innerText, e.querySelector('path').getAttribute('stroke')]"))
 
     def test_the_report_opens_with_the_models_charts(self):
-        self.visit("tank.html")
+        self.open("tank.html")
         self.assertEqual(self.page.each(".chart h3")[:3], ["Water <b>held</b> ML", "Flows m³/d", "Spread m³/d"])
         self.assertLess(self.page.one(f"{HELD} .plot", "e.getBoundingClientRect().bottom"), 720)
         self.page.press(f"{HELD} .plot", "Home")
@@ -72,13 +68,13 @@ class Charts(PageTest):
         self.assertEqual(saved, [(row["time"], row["value"]) for row in self.export("tank.gpkg", "pump.flow")])
 
     def test_a_study_has_fans_of_what_no_criterion_reads(self):
-        self.visit("study.html")
+        self.open("study.html")
         rows = self.saved("chart Spread")
         self.assertEqual({row["resource"] for row in rows}, {"inflow"})
         self.assertTrue(all(50 <= float(row["p5"]) < float(row["p95"]) <= 150 for row in rows))
 
     def test_dates_can_be_typed(self):
-        self.visit("tank.html")
+        self.open("tank.html")
         self.type_date("from", "2021-02")
         self.type_date("to", "2021-02-11 12:00")
         self.assertEqual(self.page.run("chartsView.charts.map(c => c.graph.xAxisRange().map(formatTime))"), [["2021-02-01", "2021-02-11 12:00"]] * 3)
@@ -91,7 +87,7 @@ class Charts(PageTest):
         self.assertEqual(self.page.each(".zoom-dates input", "e.value"), ["2021-01-01", "2021-03-01"])
 
     def test_colours_and_choices_stay(self):
-        self.visit("study.html")
+        self.open("study.html")
         before = self.colours()
         self.page.choose("#run", "No. 2")
         after = self.colours()
@@ -111,7 +107,7 @@ class Charts(PageTest):
         self.assertIn("the highest value", left[3])
 
     def test_details_come_into_view(self):
-        self.visit("tank.html")
+        self.open("tank.html")
         self.page.one("[data-node='resource volume']", "(e.scrollIntoView({block: 'end'}), e.dispatchEvent(new Event('click')))")
         is_in_view = "(box => box.top >= 0 && box.bottom <= innerHeight + 1)(e.getBoundingClientRect())"
         self.assertTrue(self.page.one("#graph-details", is_in_view))

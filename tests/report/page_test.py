@@ -167,8 +167,9 @@ class Report(PageTest):
         self.assertEqual(self.page.one("#map .of-run").split(" · ")[0], self.page.one("#run", "e.selectedOptions[0].text").split(" · ")[0])
         place, date = self.page.one("#map-object", "e.value"), self.page.one("#map-date")
         self.assertEqual(date, self.page.one("#map-time", "formatTime(REPORT.stops[e.value])"))
-        self.assertEqual(self.page.one("#map-measure", "e.value"), "now")
-        self.assertEqual(float(self.on_map(f"{place}.volume")), float(self.exported(f"{place}.volume", date)))
+        self.assertEqual(self.page.one("#map-measure", "e.value"), "most")
+        rows = self.export("valley.gpkg", f"{place}.volume", "--run", self.run_shown())
+        self.assertEqual(float(self.on_map(f"{place}.volume")), max(float(row["value"]) for row in rows))
 
     def test_the_verdict_says_how_sure_it_is(self):
         self.write("close.yaml", """situ: 1
