@@ -11,8 +11,8 @@ typedef struct {
     const Rewording *next, *end; /* in the order of the text */
     Arena *arena;
     GString *result;
-    size_t copied; /* of the source */
-    bool overlaps;
+    size_t copied;   /* of the source */
+    bool is_unsound; /* words overlap, or cut a character in two */
 } Pass;
 
 static int compare_rewordings(const void *a, const void *b) {
@@ -56,7 +56,7 @@ static bool is_word(const char *text, size_t length) {
 }
 
 static void put(Pass *pass, size_t start, size_t end, const char *bytes) {
-    pass->overlaps |= start < pass->copied;
+    pass->is_unsound |= start < pass->copied;
     g_string_append_len(pass->result, pass->source + pass->copied, (gssize)(MAX(start, pass->copied) - pass->copied));
     g_string_append(pass->result, bytes);
     pass->copied = end;
@@ -74,7 +74,7 @@ static void reword_scalar(Pass *pass, YamlSpan *span, bool in_brackets) {
         const Rewording *it = pass->next;
         if (it > first && it[-1].offset == it->offset && it[-1].length == it->length && !strcmp(it[-1].text, it->text))
             continue;
-        if ((pass->overlaps |= it->offset < taken || it->offset > length || it->length > length - it->offset))
+        if ((pass->is_unsound |= it->offset < taken || it->offset > length || it->length > length - it->offset))
             return;
         g_string_append(g_string_append_len(text, span->text + taken, (gssize)(it->offset - taken)), it->text);
         taken = it->offset + it->length;
@@ -84,6 +84,8 @@ static void reword_scalar(Pass *pass, YamlSpan *span, bool in_brackets) {
     if (!distinct->len)
         return;
     g_string_append(text, span->text + taken);
+    if ((pass->is_unsound |= !g_utf8_validate(text->str, -1, NULL)))
+        return;
     for (guint i = 0; in_place && i < distinct->len; i++) {
         const Rewording *it = distinct->pdata[i];
         size_t at = find_byte(pass->source, span, it->offset);
@@ -125,7 +127,7 @@ bool splice_reword(GString *text, const Rewording *rewordings, size_t count, cha
         g_string_append(result, text->str + pass.copied);
         json_auto_t *expected = span_meaning(root);
         json_auto_t *meaning = splice_get(result->str, (const char *const[]){NULL});
-        sound = !pass.overlaps && pass.next == pass.end && json_equal(expected, meaning);
+        sound = !pass.is_unsound && pass.next == pass.end && json_equal(expected, meaning);
     }
     if (sound)
         g_string_assign(text, result->str);

@@ -68,6 +68,8 @@ static void test_rewording(void **state) {
     assert_true(splice_reword(text, words, G_N_ELEMENTS(words), &why));
     assert_string_equal(text->str, "pond: > # ё\r\n  pond +\r\n  2 * pond\r\nb: {f: 'x''pond', g: \"f(a, b)\"}\r\n");
     assert_false(splice_reword(text, &(Rewording){1, 1, 0, 4, "b"}, 1, &why));
+    g_clear_pointer(&why, g_free);
+    assert_false(splice_reword(g_string_assign(text, "ё: 1"), &(Rewording){1, 1, 1, 1, ""}, 1, &why));
 }
 
 /* An entry of a random text, with the bytes that it and its value take. */
