@@ -100,6 +100,14 @@ static __attribute__((noinline)) int call_executor(Run *run, const Step *step, c
     return run->stopped == OUTCOME_DONE;
 }
 
+static __attribute__((noinline)) int step_with_statics(const Module *module, situ_call *call) {
+    int status = module->definition.step(call);
+    if (status != SITU_OK || !module->have_changed(module->statics))
+        return status;
+    return host_fail(call, "its module has changed a static variable, and static state is neither saved nor kept "
+                           "apart for each process and run: keep it in call->state, and give 'state_size'");
+}
+
 int execute_step(Machine *machine, const Operand *operands, const double *in, double *out) {
     Run *run = machine_run(machine);
     const Module *module = operands[EXECUTE_MODULE].pointer;
@@ -109,11 +117,7 @@ int execute_step(Machine *machine, const Operand *operands, const double *in, do
     Time step_end = RARELY(clock == NO_ID) ? machine->now : machine->step_ends[clock];
     situ_call *call =
         begin_call(run, run->states[operands[EXECUTE_WITH].index], step_end, run_last_activation(run), in, out);
-    int status = module->definition.step(call);
-    if (RARELY(module->statics) && status == SITU_OK && module->have_changed(module->statics))
-        status = host_fail(call, "its module has changed a static variable, and static state is neither saved nor kept "
-                                 "apart for each process and run: keep it in call->state, and give 'state_size'");
-    return end_call(run, status);
+    return end_call(run, RARELY(module->statics) ? step_with_statics(module, call) : module->definition.step(call));
 }
 
 Outcome activation_fail(Activation *activation, const char *format, ...) {

@@ -45,10 +45,19 @@ typedef struct {
 
 /* By shape. */
 Packing *packings_new(const Plan *plan, uint32_t longest_shape);
-bool packing_is_write(const Instruction *at);
 void packings_free(Packing *packings, const Plan *plan);
 
-/* Packs the tape's tasks, and notes that in its cues. */
+/* The programs that might be packed are numbered: the processes, and then the conditions. */
+Program packing_program_at(const Plan *plan, uint32_t number);
+/* Whether it may be packed, if its shape is. */
+bool packing_is_regular(const Plan *plan, uint32_t number);
+bool packing_is_write(const Instruction *at);
+/* How many operands an instruction of FORM_OPERANDS has. */
+uint32_t packing_operands_of(const Instruction *at);
+/* The result of a constant instruction, given the registers. */
+double packing_work_out(const Plan *plan, const Instruction *at, const Operand *operands, const double *r);
+
+/* packed_series.c: packs the tape's tasks, and notes that in its cues. */
 void tape_pack(Packing *packings, const Plan *plan, Tape *tape);
 
 #endif

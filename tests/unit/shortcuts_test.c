@@ -89,7 +89,7 @@ static void packed_tasks_agree_with_the_general_scheduler(void **state) {
         "  monthly: {every: 1mo, formula: 'sum(row, member.gone) + dt / 1 d'}\n"
         "objects:\n  row:\n    each:\n      count: 5\n      type:\n        resources:\n"
         "          smooth: {initial: 1, formula: '0.5 * prev(smooth) + if(index > 2 and day > 3, 2, day) * dt / 1 d'}\n"
-        "          passed: {formula: 'smooth * (index + 1) + sum(upstream, member.passed)'}\n"
+        "          passed: {formula: 'smooth * mod(fast / 2, 5) + index + sum(upstream, member.passed)'}\n"
         "          store: {initial: 0, rate: (passed + fast) / 1 d}\n"
         "          gone: {formula: 'min(1, 1 / (%s - day + store * 0)) + lookup(store, 0, 1, 100, 2)'}\n"
         "          later: {range: [0, %s], formula: day * 2}\n";
