@@ -40,9 +40,9 @@ class Workload:
 
 
 WORKLOADS = {
-    "chain": Workload("chain", "chain", 1000, 100_000, 100_000, 2),
-    "modules": Workload("modules", "chain", 1000, 50_000, 100_000, 3),
-    "reservoirs": Workload("reservoirs", "reservoirs", 100, 300_000, 1_000_000, 4),
+    "chain": Workload("chain", "chain", 1000, 100_000, 100_000, 1.25),
+    "modules": Workload("modules", "chain", 1000, 50_000, 100_000, 2),
+    "reservoirs": Workload("reservoirs", "reservoirs", 100, 300_000, 1_000_000, 2.5),
     "recorded": Workload("reservoirs", "reservoirs", 100, 30_000, 1_000_000, 30, record="*"),
     "hold": Workload("hold", "hold", 10_000, 500, 500, 1.15, counted=True),
     "mm1": Workload("mm1", "mm1", 1, 5_000_000, 150_000, 1 / 40, counted=True),

@@ -186,14 +186,15 @@ static size_t settle_first_rows(Run *run, size_t rows) {
 /* Hands what was written to the trails, and counts the rows that it lists. */
 static size_t settle_written(Run *run) {
     const Machine *machine = &run->machine;
-    const Keeping *keepings = run->options.shortcuts ? run->options.shortcuts->keepings : NULL;
+    const ResourceKeeping *keepings = run->options.shortcuts ? run->options.shortcuts->keepings : NULL;
     const Cell *cells = machine->cells;
     const Time now = machine->now;
     TrailState *trails = run->trails;
     Row *row = run->rows;
     for (const uint32_t *id = machine->written, *end = id + machine->written_count; id < end; id++) {
         const Cell *cell = &cells[*id];
-        Keeping keeping = keepings ? keepings[*id] : (Keeping){run->plan->resources[*id].recorded, KEEPING_IN_ANY};
+        ResourceKeeping keeping =
+            keepings ? keepings[*id] : (ResourceKeeping){run->plan->resources[*id].recorded, KEEPING_IN_ANY};
         if (keeping.is_recorded)
             *row++ = (Row){*id, cell->value};
         if (keeping.trail != KEEPING_IN_NONE &&

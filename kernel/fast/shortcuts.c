@@ -49,11 +49,13 @@ static PlainStock *list_stocks(const Plan *plan, Ids ids) {
     return stocks;
 }
 
-static Keeping keeping_of(const Plan *plan, const Resource *resource) {
+static ResourceKeeping keeping_of(const Plan *plan, const Resource *resource) {
     Ids trails = resource->trails;
     bool is_plain = trails.count == 1 && trail_is_plain(&plan->trails[*trails.items]) && !resource->lag_calls &&
                     past_lapse(resource, 0) == 0;
-    return (Keeping){resource->recorded, is_plain ? *trails.items : trails.count ? KEEPING_IN_ANY : KEEPING_IN_NONE};
+    return (ResourceKeeping){resource->recorded, is_plain       ? *trails.items
+                                                 : trails.count ? KEEPING_IN_ANY
+                                                                : KEEPING_IN_NONE};
 }
 
 Shortcuts *shortcuts_new(const Plan *plan, NativeCompiler compiler) {
@@ -66,7 +68,7 @@ Shortcuts *shortcuts_new(const Plan *plan, NativeCompiler compiler) {
     shortcuts->stocks = memory_new(plan->clock_count, sizeof(PlainStock *));
     for (uint32_t i = 0; i < plan->clock_count; i++)
         shortcuts->stocks[i] = list_stocks(plan, plan->clocks[i].stocks);
-    shortcuts->keepings = memory_new(plan->resource_count, sizeof(Keeping));
+    shortcuts->keepings = memory_new(plan->resource_count, sizeof(ResourceKeeping));
     for (uint32_t i = 0; i < plan->resource_count; i++)
         shortcuts->keepings[i] = keeping_of(plan, &plan->resources[i]);
     shortcuts->compiler = compiler;

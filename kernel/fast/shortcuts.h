@@ -75,7 +75,7 @@ typedef struct {
 typedef struct {
     bool is_recorded;
     uint32_t trail; /* its only one, if that is plain: see trail_is_plain() */
-} Keeping;
+} ResourceKeeping;
 
 #define KEEPING_IN_NONE NO_ID
 #define KEEPING_IN_ANY (NO_ID - 1)
@@ -94,8 +94,8 @@ struct Shortcuts {
     /* While a tape is built, its number marks what it has been through. */
     uint32_t builds, *process_marks, *resource_marks;
     Relays relays;
-    PlainStock **stocks; /* by clock, like its `stocks` */
-    Keeping *keepings;   /* by resource */
+    PlainStock **stocks;       /* by clock, like its `stocks` */
+    ResourceKeeping *keepings; /* by resource */
 
     NativeCompiler compiler;
     Use *uses;         /* by shape */
