@@ -78,7 +78,6 @@ static void add_short_windows(RuleVerdict *verdict, const Plan *plan, const Trac
     }
 }
 
-/* False if the process did not try the rule in this instant. */
 static void find_overrides(const GArray *firings, const Replay *replay, Time time) {
     for (guint i = 0; firings && i < firings->len; i++) {
         const GArray *effects = g_array_index(firings, TracedFiring, i).effects;
@@ -90,6 +89,7 @@ static void find_overrides(const GArray *firings, const Replay *replay, Time tim
     }
 }
 
+/* False if the process did not try the rule in this instant. */
 static bool judge_instant(Inquiry *inquiry, Era *era, uint32_t process, Time time, RuleVerdict *verdict) {
     const Plan *plan = era->replay->plan;
     const InstantTrace *trace =
