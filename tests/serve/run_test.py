@@ -64,6 +64,7 @@ class RunTest(WorkbenchTest):
     def choose(self, way):
         self.page.click("#run-menu")
         self.page.click(".menu button", text=way)
+        self.page.until("document.activeElement.matches('dialog input')")
 
     def charted(self, line=0, key="pond.volume"):
         """The rows of one line of a chart."""

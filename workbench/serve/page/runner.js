@@ -88,10 +88,10 @@ class Runner {
         this.events.emit("job");
     }
 
-    /** @param {RunAccount} run @param {number} from where it stood before @param {number} waited in milliseconds */
-    noteSpeed({start, end, reached, seconds}, from, waited) {
+    /** @param {RunAccount} run @param {number} from where it stood before @param {number} waited in milliseconds @param {boolean} wasStopped */
+    noteSpeed({start, end, reached, seconds}, from, waited, wasStopped = false) {
         const share = (reached - from) / (end - start), took = Math.max(seconds, SHARE_OF_WAITING * waited / 1000);
-        if (share > 0.5 || took > QUICK_RUN_SECONDS)
+        if (share > 0.5 || wasStopped || took > QUICK_RUN_SECONDS)
             this.isQuick = took < share * QUICK_RUN_SECONDS;
     }
 
@@ -99,7 +99,7 @@ class Runner {
     async advance(run, goal, signal) {
         const began = performance.now();
         const account = {...run, ...await server.call("run_advance", {run: run.id, ...goal}, {signal, progress: now => this.tellProgress(now)})};
-        this.noteSpeed(account, run.reached, performance.now() - began);
+        this.noteSpeed(account, run.reached, performance.now() - began, signal.aborted);
         const isThere = !goal.condition && !goal.rule && account.reached > goal.through;
         return {...account, goal, instant: account.instant ?? (isThere ? goal.through : null)};
     }
