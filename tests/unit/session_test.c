@@ -170,7 +170,8 @@ static void a_pause_is_returned_and_answered(void **state) {
     const Replay *replay = session_replay(session);
     assert_int_equal(advance(session, TIME_NEVER), SITU_PAUSED);
     assert_int_equal(advance(session, TIME_NEVER), SITU_PAUSED);
-    assert_string_equal(replay->stored.message, "'depth' has no value at 2021-03-01T00:00:00");
+    assert_string_equal(replay->stored.message,
+                        "'depth' has no value at 2021-03-01T00:00:00\n  Depth at the staff gauge");
     assert_int_equal(answer(session, "depth=50 cm for 2d"), SITU_OK);
     assert_int_equal(advance(session, TIME_NEVER), SITU_PAUSED);
     g_autofree char *text = pause_describe(replay->plan, replay->run);
