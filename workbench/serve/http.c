@@ -18,11 +18,12 @@
 enum { LARGEST_REQUEST = 64 << 20, BLOCK_SIZE = 1 << 16, CONNECTION_MEMORY = 1 << 18, IDLE_SECONDS = 120 };
 
 /* The library brings GnuTLS with it, which would slow the start of every command, so it is loaded only here. */
-#define FUNCTIONS(X)                                                                                                   \
-    X(start_daemon)                                                                                                    \
-    X(stop_daemon) X(run) X(get_timeout) X(get_daemon_info) X(lookup_connection_value) X(create_response_from_buffer)  \
-        X(create_response_from_callback) X(add_response_header) X(queue_response) X(destroy_response)                  \
-            X(suspend_connection) X(resume_connection)
+// clang-format off
+#define FUNCTIONS(X) \
+    X(start_daemon) X(stop_daemon) X(run) X(get_timeout) X(get_daemon_info) X(lookup_connection_value) \
+    X(create_response_from_buffer) X(create_response_from_callback) X(add_response_header) X(queue_response) \
+    X(destroy_response) X(suspend_connection) X(resume_connection)
+// clang-format on
 #define X(name) __typeof__(MHD_##name) *(name);
 static struct { FUNCTIONS(X) } mhd;
 #undef X

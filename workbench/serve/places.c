@@ -27,12 +27,12 @@ typedef struct {
 typedef struct {
     GQueue waiting;
     QueuedCall *current;
-    bool is_alive;
+    GString *unfinished; /* the start of a line */
+    char *last_loss;
+    int losses;
     int socket, its_socket;
     guint reading, writing;
-    GString *unfinished; /* the start of a line */
-    int losses;
-    char *last_loss;
+    bool is_alive;
 } WorkerPlace;
 
 static WorkerPlace places[PLACE_COUNT];

@@ -162,16 +162,18 @@ static json_t *list_names(PageCall *call, json_t *arguments) {
     if (!page_call_unpack(call, arguments, "{ss s?b}", "written", &written, "own", &own))
         return NULL;
     const Catalogue *catalogue = outline_model_get(call, arguments);
+    if (!catalogue)
+        return json_pack("{s{}}", "names");
     bool is_exact = false;
-    const TreeObject *scope = catalogue ? find_scope(catalogue, arguments, &is_exact) : NULL;
-    const char *dot = strrchr(written, '.');
+    const TreeObject *scope = find_scope(catalogue, arguments, &is_exact);
+    const char *dot = strrchr(written, '.'), *start = dot ? dot + 1 : written;
     g_autofree char *holder = dot ? g_strndup(written, (size_t)(dot - written)) : NULL;
     json_t *found = json_object();
-    scope = scope || !catalogue ? scope : catalogue->entries[0].object;
+    scope = scope ? scope : catalogue->entries[0].object;
     for (; scope && (is_exact || !own); scope = own ? NULL : scope->parent) {
         const CatalogueEntry *named = holder ? find_within(catalogue, scope, holder, ENTRY_OBJECT) : NULL;
         if (named || g_strcmp0(holder, "self") == 0) {
-            offer_contents(catalogue, named ? named->object : scope, dot + 1, found);
+            offer_contents(catalogue, named ? named->object : scope, start, found);
             break;
         }
         if (!holder)

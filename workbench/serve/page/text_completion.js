@@ -99,7 +99,8 @@ async function completeFormula(keys, written) {
 
 /** @type {(file: string, before: string) => Promise<Completions>} */
 async function completeModel(file, before) {
-    modelLanguage = modelLanguage || await server.call("text_language");
+    if (!modelLanguage)
+        await server.call("text_language").then(language => modelLanguage = language);
     const place = placeInYaml(before), {keys, part} = place, written = place.written.replace(/^["']/, "");
     const schemas = schemasAt(keys), named = keys.filter(key => key !== "-");
     if (part === "key" && (keys[keys.length - 1] !== "-" || schemas.some(({properties}) => properties)))
