@@ -131,7 +131,8 @@ class Page(Browser):
         if not isinstance(target, str):
             return target
         box = self.until(f"""(e => e && (e.scrollIntoViewIfNeeded?.(), e.getBoundingClientRect().toJSON()))(
-            [...document.querySelectorAll({json.dumps(target)})].find(e => e.getClientRects().length && e.textContent.includes({json.dumps(text)})))""")
+            [...document.querySelectorAll({json.dumps(target)})]
+                .find(e => e.getClientRects().length && e.textContent.includes({json.dumps(text)})))""")
         return box["x"] + box["width"] * across, box["y"] + box["height"] * down
 
     def pointer(self, action: str, at: Point, button: str = "left", count: int = 1, modifiers: int = 0) -> None:

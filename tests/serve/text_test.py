@@ -90,19 +90,23 @@ class TextTest(TextCase):
             page.keys(*filter(None, [key]))
         page.keys("End")
         page.type("\ndeep: 2 m\n")
-        self.assertEqual(self.saved(), MODEL.replace("resources:\n", "resources:\n  stored: {unit: m3/d, formula: south.surface * rain}\n  deep: 2 m\n  \n", 1))
+        added = "  stored: {unit: m3/d, formula: south.surface * rain}\n  deep: 2 m\n  \n"
+        self.assertEqual(self.saved(), MODEL.replace("resources:\n", "resources:\n" + added, 1))
         page.until("state.outline.condition === 'sound' && state.outline.counts.resources === 9")
 
     def test_what_is_offered_where(self):
         page = self.open()
         south = "objects:\n  south:\n"
         for file, before, wanted in [
-                ("model.yaml", "ti", ["time"]), ("model.yaml", "time: {start: 2020-01-01,\n  me", ["method"]), ("model.yaml", "method: ", ["euler", "adaptive"]),
+                ("model.yaml", "ti", ["time"]), ("model.yaml", "time: {start: 2020-01-01,\n  me", ["method"]),
+                ("model.yaml", "method: ", ["euler", "adaptive"]),
                 ("model.yaml", south + "    type: ", ["tank"]), ("model.yaml", south + "    flows_to: ", ["north", "south"]),
-                ("model.yaml", south + "    resources:\n      ", ["level", "surface"]), ("model.yaml", south + "    resources:\n      x: 2 * lev", ["level"]),
+                ("model.yaml", south + "    resources:\n      ", ["level", "surface"]),
+                ("model.yaml", south + "    resources:\n      x: 2 * lev", ["level"]),
                 ("model.yaml", south + '    resources: {a: {range: [0, 1]}, x: {formula: "max(1, self.su', ["surface"]),
                 ("model.yaml", south + "    resources:\n      x:\n        formula: >\n          a +\n          nor", ["north", "normal"]),
-                ("model.yaml", "resources:\n  x: lev", []), ("model.yaml", "resources:\n  x: 1 # ra", []), ("model.yaml", "resources:\n  x: {about: ra", []),
+                ("model.yaml", "resources:\n  x: lev", []), ("model.yaml", "resources:\n  x: 1 # ra", []),
+                ("model.yaml", "resources:\n  x: {about: ra", []),
                 ("model.yaml", "resources:\n  x: 3 mm/", ["mm/d", "mm/h", "mm/yr"]), ("model.yaml", "resources:\n  x: {rules: [", ["alarm.clp"]),
                 ("model.yaml", "include:\n- ", ["types.yaml"]), ("model.yaml", "set:\n  north.le", ["level"]),
                 ("model.yaml", "processes:\n  p:\n    track:\n    - wait: 1d\n    - wai", ["wait"]),

@@ -187,7 +187,7 @@ static json_t *list_types(PageCall *call, json_t *arguments) {
     const Catalogue *catalogue = outline_model_get(call, arguments);
     const Node *types = catalogue ? types_of(catalogue) : NULL;
     json_t *found = json_object();
-    for (uint32_t i = 0; i < node_key_count(types); i++)
+    for (uint32_t i = 0; types && i < node_key_count(types); i++)
         json_object_set_new(found, types->keys[i]->text, page_call_text(text_of(node_get(types->items[i], "about"))));
     return json_pack("{so}", "types", found);
 }
