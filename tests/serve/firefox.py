@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from serving import PATIENCE_SECONDS, Message, Page, Point, wait_until
+from serving import PATIENCE_SECONDS, Page, Point, wait_until
 
 # No name can be looked up, and nothing that would call home is on. MOZ_DISABLE_NONLOCAL_CONNECTIONS makes sure of that.
 PREFERENCES = {
@@ -61,7 +61,7 @@ class Firefox(Page):
             raise EOFError("Firefox has ended")
         return json.loads(self.stream.read(int(length)))
 
-    def call(self, method: str, **params: Any) -> Message:
+    def call(self, method: str, **params: Any) -> dict[str, Any]:
         self.count += 1
         text = json.dumps([0, self.count, method, params]).encode()
         self.stream.write(b"%d:%s" % (len(text), text))
@@ -93,5 +93,5 @@ class Firefox(Page):
     def screenshot(self, file: str | Path) -> None:
         Path(file).write_bytes(base64.b64decode(self.call("WebDriver:TakeScreenshot", full=False)["value"]))
 
-    def complaints(self) -> list[Message]:
+    def complaints(self) -> list[dict[str, Any]]:
         return list(self.run("window.faults.splice(0)"))

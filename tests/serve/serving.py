@@ -22,6 +22,7 @@ import tempfile
 import time
 import unittest
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -84,8 +85,8 @@ class Server:
 
     def request(self, method: str, path: str, body: bytes | None = None, **headers: str | None) -> http.client.HTTPResponse:
         """With the page's own headers, but for those given. None leaves one out, and `_` stands for `-`."""
-        own = {"Host": f"127.0.0.1:{self.port}", "Origin": f"http://127.0.0.1:{self.port}", "Situ_Token": self.token,
-               "Content_Length": str(len(body or b"")), "Connection": "close"}
+        own: dict[str, str | None] = {"Host": f"127.0.0.1:{self.port}", "Origin": f"http://127.0.0.1:{self.port}", "Situ_Token": self.token,
+                                      "Content_Length": str(len(body or b"")), "Connection": "close"}
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_SECONDS)
         connection.putrequest(method, path, skip_host=True)
         for name, value in {**own, **headers}.items():
@@ -124,7 +125,7 @@ class Page(Browser):
 
     def until(self, expression: str) -> Any:
         """Waits until it is true, and gives it. An element gives True."""
-        return wait_until(lambda: self.run(f"Promise.resolve({expression}).then(v => v instanceof Node || v)"), expression)
+        return wait_until(partial(self.run, f"Promise.resolve({expression}).then(v => v instanceof Node || v)"), expression)
 
     def point(self, target: str | Point, text: str = "", across: float = 0.5, down: float = 0.5) -> Point:
         """Within the first visible element that matches and holds the text."""

@@ -166,6 +166,7 @@ static json_t *list_names(PageCall *call, json_t *arguments) {
         return json_pack("{s{}}", "names");
     bool is_exact = false;
     const TreeObject *scope = find_scope(catalogue, arguments, &is_exact);
+    g_assert(catalogue->entries); /* the root is one */
     const char *dot = strrchr(written, '.'), *start = dot ? dot + 1 : written;
     g_autofree char *holder = dot ? g_strndup(written, (size_t)(dot - written)) : NULL;
     json_t *found = json_object();
