@@ -44,7 +44,7 @@ WORKLOADS = {
     "modules": Workload("modules", "chain", 1000, 50_000, 100_000, 2),
     "reservoirs": Workload("reservoirs", "reservoirs", 100, 300_000, 1_000_000, 2.5),
     "recorded": Workload("reservoirs", "reservoirs", 100, 30_000, 1_000_000, 30, record="*"),
-    "hold": Workload("hold", "hold", 10_000, 500, 500, 1.15, counted=True),
+    "hold": Workload("hold", "hold", 10_000, 500, 500, 1.5, counted=True),
     "mm1": Workload("mm1", "mm1", 1, 5_000_000, 150_000, 1 / 40, counted=True),
     "rules": Workload("rules", "rules", 10, 10_000, 10_000, 0.1),
     "mixed": Workload("mixed", "mixed", 200, 100_000, 1_000_000, 70, step=timedelta(hours=1)),
