@@ -1,5 +1,8 @@
 /* The blank store, which the build makes of the schema. A new store is a copy of it, which is quicker than running the
  * schema, and an older store gets from it what it lacks. */
+#include <string.h>
+#include <unistd.h>
+
 #include "db/store/parts.h"
 
 static const char image[] = {
@@ -27,6 +30,35 @@ void blank_copy(Store *store) {
     sqlite3_backup_finish(backup);
     store_check(store, code == SQLITE_DONE ? SQLITE_OK : code);
     sqlite3_close(blank);
+}
+
+/* The header is left out, since SQLite writes its own into a copy. Its count of transactions would not do: that also
+ * starts afresh in a backup of a full store. */
+static bool is_unwritten(const Store *store) {
+    enum { HEADER = 100 };
+    const off_t size = sizeof image - 1;
+    if (descriptors_file_size(store) != size)
+        return false;
+    char bytes[1 << 14];
+    for (off_t at = HEADER; at < size; at += (off_t)sizeof bytes) {
+        size_t count = MIN(sizeof bytes, (size_t)(size - at));
+        if (pread(store->probe, bytes, count, at) != (ssize_t)count || memcmp(bytes, image + at, count) != 0)
+            return false;
+    }
+    return true;
+}
+
+void store_begin_first_run(Store *store) {
+    if (!store->depth && is_unwritten(store)) {
+        store->failed = false;
+        store_script(store, "PRAGMA synchronous = OFF");
+        store->is_unsynced = true;
+        store_begin(store);
+        if (is_unwritten(store)) /* another process may have been quicker */
+            return;
+        store_commit(store);
+    }
+    store_begin(store);
 }
 
 void blank_add_missing(Store *store) {

@@ -1,7 +1,6 @@
 #include "db/store/sql.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "db/store/parts.h"
 
@@ -132,26 +131,6 @@ static void begin(Store *store, const char *sql) {
 void store_begin_reading(Store *store) { begin(store, "BEGIN"); }
 
 void store_begin(Store *store) { begin(store, store->access == STORE_READ ? "BEGIN" : "BEGIN IMMEDIATE"); }
-
-/* SQLite counts a file's transactions in its header, and the blank store took one. */
-static bool is_unwritten(const Store *store) {
-    enum { COUNTER_AT = 24 };
-    guint32 counter = 0;
-    return pread(store->probe, &counter, sizeof counter, COUNTER_AT) == sizeof counter && GUINT32_FROM_BE(counter) == 1;
-}
-
-void store_begin_first_run(Store *store) {
-    if (!store->depth && is_unwritten(store)) {
-        store->failed = false;
-        store_script(store, "PRAGMA synchronous = OFF");
-        store->is_unsynced = true;
-        store_begin(store);
-        if (is_unwritten(store)) /* another process may have been quicker */
-            return;
-        store_commit(store);
-    }
-    store_begin(store);
-}
 
 /* A statement that was not read to its end would keep its lock. */
 static void reset_statements(Store *store) {

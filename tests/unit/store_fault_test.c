@@ -213,7 +213,19 @@ static void only_a_store_with_no_results_goes_unsynced(void **state) {
     shim.syncs = 0;
     assert_true(enter_run(f, store));
     assert_int_not_equal(shim.syncs, 0);
+    g_autofree char *backup = g_strconcat(f->other_path, ".backup", NULL);
     store_close(store);
+    g_autofree char *vacuum = g_strdup_printf("VACUUM INTO '%s'", backup);
+    sqlite3 *db = NULL;
+    assert_int_equal(sqlite3_open(f->other_path, &db), SQLITE_OK);
+    assert_int_equal(sqlite3_exec(db, vacuum, NULL, NULL, NULL), SQLITE_OK);
+    sqlite3_close(db);
+    store = store_fixture_open(backup, STORE_WRITE);
+    shim.syncs = 0;
+    assert_true(enter_run(f, store));
+    assert_int_not_equal(shim.syncs, 0);
+    store_close(store);
+    assert_int_equal(remove(backup), 0);
     sqlite3_vfs_unregister(&shim.vfs);
 }
 
