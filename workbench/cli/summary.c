@@ -26,7 +26,7 @@ static GHashTable *find_rule_sets(const Plan *plan, GPtrArray *sets) {
     g_autoptr(GHashTable) by_origin = g_hash_table_new(g_str_hash, g_str_equal);
     GHashTable *by_process = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     for (const Process *process = plan->processes; process < plan->processes + plan->process_count; process++) {
-        GPtrArray *own = NULL;
+        GPtrArray *own = g_hash_table_lookup(by_process, process->path); /* each structure has one of that path */
         for (const Step *step = process->steps; step < process->steps + process->step_count; step++) {
             if (!step->executor || !step->executor->rule_count)
                 continue;
