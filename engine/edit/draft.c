@@ -5,7 +5,6 @@
 #include "base/home.h"
 #include "engine/loading.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define STAND_IN_FILE "(draft).yaml"
 
 static void free_text(void *text) { g_string_free(text, true); }

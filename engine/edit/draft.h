@@ -7,6 +7,8 @@
 #include "engine/host.h"
 #include "model/yaml/splice.h"
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 typedef struct {
     const EngineHost *host;
     const char *file;           /* the model's */

@@ -34,5 +34,7 @@ bool edit_link(Draft *draft, const char *from, const char *to);
 bool edit_remove(Draft *draft, EditTarget target, json_t *readers);
 /* Wherever the name means this thing, under every alternative. A name that a type gives changes in all its objects. */
 bool edit_rename(Draft *draft, EditTarget target, const char *name);
+/* For an entry that was just added, lists as edit_remove() does what now finds it in place of an outer namesake. */
+bool edit_list_diverted(Draft *draft, const CatalogueEntry *entry, json_t *readers);
 
 #endif

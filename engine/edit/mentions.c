@@ -191,6 +191,7 @@ static void scan_root(Scan *scan, const Node *root) {
 
 static void scan_model(Scan *scan, const Catalogue *catalogue, GHashTable *used_types) {
     scan->catalogue = catalogue;
+    scan_list_tables(scan);
     for (const CatalogueEntry *entry = catalogue->entries; entry < catalogue->entries + catalogue->entry_count;
          entry++) {
         scan->object = entry->object;
@@ -239,7 +240,7 @@ static char *with_unused_types(const Draft *draft, const Node *types, GHashTable
     return json_object_size(objects) ? json_dumps(model, 0) : NULL;
 }
 
-const GArray *mentions_find(Draft *draft, const char *const *names) {
+const GArray *mentions_find(Draft *draft, const char *const *names, GPtrArray *loaded) {
     Arena *arena = draft->arena;
     Scan scan = {.draft = draft,
                  .names = keys_join(arena, names, KEYS(NULL)),
@@ -261,6 +262,8 @@ const GArray *mentions_find(Draft *draft, const char *const *names) {
         add_situations(arena, situations, seen, situations->pdata[i], tree->changing, tree->changing_count);
         scan_model(&scan, catalogue, used_types);
         types = node_get(tree->root, "types");
+        if (loaded)
+            g_ptr_array_add(loaded, (void *)catalogue);
     }
     g_autofree char *text = with_unused_types(draft, types, used_types);
     const Catalogue *unused = text ? draft_load_as(draft, text, NULL, false) : NULL;

@@ -31,8 +31,9 @@ typedef struct {
     EntryKind kind;
 } NameMention;
 
-/* Of NameMention, in the draft's arena. `names` ends with NULL. NULL after saying why not. */
-const GArray *mentions_find(Draft *draft, const char *const *names);
+/* Of NameMention, in the draft's arena. `names` ends with NULL. NULL after saying why not. It adds the Catalogue of
+ * each situation that it loads to `loaded`, unless that is NULL. */
+const GArray *mentions_find(Draft *draft, const char *const *names, GPtrArray *loaded);
 /* Of what it names. */
 const char *mention_path(Arena *arena, const NameMention *mention);
 

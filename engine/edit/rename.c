@@ -1,42 +1,9 @@
-/* Changes a name wherever it means one thing. The result is read again, and each name must then lead where it did. */
+/* Changes a name wherever it means one thing. */
 #include <string.h>
 
-#include "base/home.h"
 #include "engine/edit/edit.h"
-#include "engine/edit/mentions.h"
+#include "engine/edit/renaming.h"
 #include "engine/edit/sites.h"
-
-typedef struct {
-    Draft *draft;
-    Arena *arena;
-    const char *old, *new;
-    const GArray *mentions;
-    GHashTable *renamed; /* the kind and path of each thing that gets the name */
-    GHashTable *places;  /* where the text changes */
-} Renaming;
-
-/* Runs the statement that follows for each `mention` of the array. */
-#define EACH_MENTION(array)                                                                                            \
-    for (const NameMention *mention = (const NameMention *)(array)->data,                                              \
-                           *last = mention ? mention + (array)->len : NULL;                                            \
-         mention != last; mention++)
-
-static char *thing_of(Arena *arena, EntryKind kind, const char *path) {
-    return arena_printf(arena, "%d %s", kind, path);
-}
-
-static char *place_of(Arena *arena, const NameMention *mention) {
-    return arena_printf(arena, "%s:%u:%u:%zu", mention->where.file, mention->where.line, mention->where.column,
-                        mention->offset);
-}
-
-static bool is_renamed(const Renaming *renaming, const NameMention *mention) {
-    return mention->holder && g_str_equal(mention->name, renaming->old) &&
-           g_hash_table_contains(renaming->renamed,
-                                 thing_of(renaming->arena, mention->kind, mention_path(renaming->arena, mention)));
-}
-
-static bool is_shipped(const NameMention *mention) { return g_str_has_prefix(mention->where.file, HOME_PREFIX); }
 
 static bool refuse_at(const Renaming *renaming, const NameMention *mention, const char *why) {
     return draft_refuse(renaming->draft, "'%s' cannot be renamed, because of %s:%u: %s", renaming->old,
@@ -81,7 +48,8 @@ static bool check_mention(Renaming *renaming, const NameMention *mention) {
 }
 
 static bool find_places(Renaming *renaming, const char *thing) {
-    renaming->mentions = mentions_find(renaming->draft, KEYS(renaming->old, renaming->new));
+    renaming->loaded = arena_pointers(renaming->arena);
+    renaming->mentions = mentions_find(renaming->draft, KEYS(renaming->old, renaming->new), renaming->loaded);
     if (!renaming->mentions)
         return false;
     renaming->renamed = arena_table(renaming->arena, g_str_hash, g_str_equal, NULL);
@@ -165,64 +133,6 @@ static bool reword_file(Renaming *renaming, const char *file) {
     return true;
 }
 
-static const char *new_path(const Renaming *renaming, const TreeObject *object) {
-    if (!object->parent)
-        return "";
-    bool changes = g_hash_table_contains(renaming->renamed, thing_of(renaming->arena, ENTRY_OBJECT, object->path));
-    return arena_printf(renaming->arena, "%s.%s", new_path(renaming, object->parent),
-                        changes ? renaming->new : object->name);
-}
-
-/* From where it leads to what, in the names that things have once they are renamed. */
-static char *meaning_of(const Renaming *renaming, const NameMention *mention) {
-    return arena_printf(renaming->arena, "%s %d %s %s", new_path(renaming, mention->scope), mention->kind,
-                        new_path(renaming, mention->holder),
-                        is_renamed(renaming, mention) ? renaming->new : mention->name);
-}
-
-/* What the library sought in vain, as a pool does its `weather`, it may now find. */
-static bool check_meanings(Renaming *renaming) {
-    Renaming after = *renaming;
-    after.renamed = arena_table(renaming->arena, g_str_hash, g_str_equal, NULL);
-    if (!(after.mentions = mentions_find(renaming->draft, KEYS(renaming->old, renaming->new))))
-        return false;
-    g_autoptr(GHashTable) in_vain = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) balances = g_hash_table_new(g_str_hash, g_str_equal);
-    EACH_MENTION(renaming->mentions) {
-        if (!mention->holder && is_shipped(mention))
-            g_hash_table_add(in_vain, place_of(renaming->arena, mention));
-    }
-    const Renaming *sides[] = {&after, renaming};
-    for (int round = 0; round < 4; round++) {
-        const Renaming *side = sides[round % 2];
-        EACH_MENTION(side->mentions) {
-            if (!mention->holder || g_hash_table_contains(in_vain, place_of(side->arena, mention)))
-                continue;
-            char *meaning = meaning_of(side, mention);
-            int *balance = g_hash_table_lookup(balances, meaning);
-            if (!balance)
-                g_hash_table_insert(balances, meaning, balance = ARENA_NEW(side->arena, int, 1));
-            if (round < 2)
-                *balance += round ? 1 : -1;
-            else if (*balance && mention->role != MENTION_DEFINITION)
-                return draft_refuse(
-                    renaming->draft,
-                    "with the name '%s', what stands at %s:%u would mean something else; choose another name",
-                    renaming->new, mention->where.file, mention->where.line);
-        }
-    }
-    return true;
-}
-
-/* The draft's choices name objects by their old paths, so both loads are of the model's own. */
-static bool check_load(Draft *draft, size_t earlier_errors, const char *old) {
-    const Catalogue *catalogue = draft_load_as(draft, NULL, NULL, true);
-    if (!catalogue || diagnostics_error_count(catalogue->model->diagnostics) <= earlier_errors)
-        return catalogue != NULL;
-    g_autofree char *error = diagnostics_first_error(catalogue->model->diagnostics);
-    return draft_refuse(draft, "'%s' cannot be renamed, because the model would then be refused: %s", old, error);
-}
-
 bool edit_rename(Draft *draft, EditTarget target, const char *name) {
     const Catalogue *catalogue = NULL;
     const CatalogueEntry *entry = draft_find(draft, target.path, target.kind, &catalogue);
@@ -232,8 +142,7 @@ bool edit_rename(Draft *draft, EditTarget target, const char *name) {
                          .new = name};
     if (g_str_equal(renaming.old, name))
         return true;
-    if (!edit_check_name(draft, entry->member ? entry->object : entry->object->parent, entry->kind, name) ||
-        (draft->choices && *draft->choices && !(catalogue = draft_load_as(draft, NULL, NULL, true))))
+    if (!edit_check_name(draft, entry->member ? entry->object : entry->object->parent, entry->kind, name))
         return false;
     const char *thing =
         thing_of(draft->arena, entry->kind, arena_text(draft->arena, entry->path, strcspn(entry->path, "[")));
@@ -246,6 +155,5 @@ bool edit_rename(Draft *draft, EditTarget target, const char *name) {
             !reword_file(&renaming, mention->where.file))
             return false;
     }
-    return check_meanings(&renaming) &&
-           check_load(draft, diagnostics_error_count(catalogue->model->diagnostics), renaming.old);
+    return renaming_check(&renaming);
 }

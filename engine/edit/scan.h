@@ -11,6 +11,7 @@ typedef struct {
     GHashTable *words;   /* those of the names that a category has */
     GHashTable *visited; /* a formula over a group's children is read once for that group */
     const Catalogue *catalogue;
+    GHashTable *tables; /* its decision tables: see scan_list_tables() */
 
     /* Where it is. */
     TreeObject *object;
@@ -36,6 +37,8 @@ TreeObject *scan_path(Scan *scan, const Node *node, size_t offset, TreeObject *s
 void scan_formulas(Scan *scan, const Node *node);
 void scan_pattern(Scan *scan, const Node *node);
 
+/* Notes the rows that the catalogue's load has read for each `decide`. Call it before scan_executors(). */
+void scan_list_tables(Scan *scan);
 /* What the keys `decide`, `rules`, `module` and `sql` of a step hold or name. */
 void scan_executors(Scan *scan, const Node *step);
 

@@ -5,19 +5,23 @@
 #include "base/words.h"
 #include "engine/edit/scan.h"
 #include "engine/edit/sites.h"
+#include "executors/decision/text.h"
 
 /* A whole file as a scalar; NULL if it cannot be read as text. */
-static const Node *read_file(const Scan *scan, const Node *name) {
-    if (!name || !name->text)
-        return NULL;
+static const Node *read_path(const Scan *scan, const char *file) {
     Model *model = scan->catalogue->model;
-    const char *file = archive_resolve(model->archive, name->where.file, name->text);
     const GString *changed = g_hash_table_lookup(scan->draft->texts, file);
     GBytes *bytes = changed ? NULL : archive_read(scan->draft->originals, file, NODE_MOST_BYTES, NULL);
     const char *text = changed ? arena_string(model->arena, changed->str)
                        : bytes ? g_bytes_get_data(bytes, NULL)
                                : NULL;
     return text && g_utf8_validate(text, -1, NULL) ? node_scalar(model->arena, text, (Location){file, 1, 1}) : NULL;
+}
+
+static const Node *read_file(const Scan *scan, const Node *name) {
+    return name && name->text
+               ? read_path(scan, archive_resolve(scan->catalogue->model->archive, name->where.file, name->text))
+               : NULL;
 }
 
 /* The mentions from number `first` on were found in a part of a file, which begins at its byte `start`. */
@@ -69,9 +73,76 @@ static void scan_cells(Scan *scan, const Node *step, const Node *node) {
     }
 }
 
+static char *table_key(const TreeObject *object, const Node *table) {
+    return g_strdup_printf("%u %s:%u:%u", object->index, table->where.file, table->where.line, table->where.column);
+}
+
+void scan_list_tables(Scan *scan) {
+    Model *model = scan->catalogue->model;
+    scan->tables = arena_table(scan->draft->arena, g_str_hash, g_str_equal, g_free);
+    for (guint id = 0; model->lowering && id < model->lowering->jobs->len; id++) {
+        const ProcessDraft *job = job_at(model, id);
+        for (const StepDraft *step = job->drafts; step && step < job->drafts + job->process.step_count; step++)
+            if (step->executor && step->executor == node_get(step->spec, "decide"))
+                g_hash_table_insert(scan->tables, table_key(job->object, step->executor),
+                                    (void *)decision_text_recall(model, job->object, step));
+    }
+}
+
+/* Where each line of the text begins, after any byte order mark. */
+static GPtrArray *list_lines(const char *text) {
+    GPtrArray *lines = g_ptr_array_new();
+    for (const char *at = text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0); *at;) {
+        g_ptr_array_add(lines, (char *)at);
+        at += strcspn(at, "\r\n");
+        at += g_str_has_prefix(at, "\r\n") ? 2 : *at != '\0';
+    }
+    return lines;
+}
+
+/* Where the cell's text stands in its file; NULL unless it stands there byte for byte. */
+static const char *find_cell(const GPtrArray *lines, const Node *cell) {
+    if (!lines || cell->where.line > lines->len)
+        return NULL;
+    const char *at = lines->pdata[cell->where.line - 1];
+    for (uint32_t column = 1; *at && column < cell->where.column; column++)
+        at = g_utf8_next_char(at);
+    at += strspn(at, "#\" \t");
+    return g_str_has_prefix(at, cell->text) ? at : NULL;
+}
+
+/* Only the cells that the load has read as inputs and outputs, so titles, comments and the rows' names stay. */
+static void scan_rows(Scan *scan, const Node *step, const DecisionText *rows) {
+    const Node *file = rows->sheet->form == SHEET_TEXT ? read_path(scan, rows->where.file) : NULL;
+    g_autoptr(GPtrArray) lines = file ? list_lines(file->text) : NULL;
+    for (size_t i = 0; i < (size_t)(rows->row_count + 1) * rows->column_count; i++) {
+        const Node *cell = i < rows->column_count ? rows->headings[i] : rows->cells[i - rows->column_count];
+        if (!scan_may_hold(scan, cell))
+            continue;
+        guint first = scan->mentions->len;
+        scan_cells(scan, step, cell);
+        const char *at = find_cell(lines, cell);
+        for (; first < scan->mentions->len; first++) {
+            NameMention *mention = &g_array_index(scan->mentions, NameMention, first);
+            mention->node = NULL;
+            if (at && file) {
+                mention->offset += (size_t)(at - file->text);
+                mention->where.column = 1;
+            } else if (mention->holder) {
+                mention->obstacle = "Situ rewrites a table only if it is plain text in UTF-8; change it by hand";
+            }
+        }
+    }
+}
+
+/* If the load did not come to a table's file, any word in it may be a name. */
 static void scan_decision(Scan *scan, const Node *step, const Node *table) {
-    const Node *file = read_file(scan, table);
+    g_autofree char *key = table_key(scan->object, table);
+    const DecisionText *rows = table->kind == NODE_LIST ? NULL : g_hash_table_lookup(scan->tables, key);
+    const Node *file = rows ? NULL : read_file(scan, table->kind == NODE_MAP ? node_get(table, "file") : table);
     guint first = scan->mentions->len;
+    if (rows)
+        scan_rows(scan, step, rows);
     if (scan_may_hold(scan, file)) {
         scan_cells(scan, step, file);
         move_to_file(scan, first, file, 0);

@@ -141,11 +141,9 @@ const Node *sites_type_body(Arena *arena, const Model *model, const TreeObject *
 
 const Node *sites_setting_key(const Model *model, const Member *member) {
     const Node *set = node_get(model->tree.root, "set");
-    for (uint32_t i = 0; member->setting && i < node_key_count(set); i++) {
-        Location written = set->items[i]->where, used = member->setting->where;
-        if (g_strcmp0(written.file, used.file) == 0 && written.line == used.line && written.column == used.column)
+    for (uint32_t i = 0; member->setting && i < node_key_count(set); i++)
+        if (sites_are_one(set->items[i]->where, member->setting->where))
             return set->keys[i];
-    }
     return NULL;
 }
 

@@ -25,4 +25,13 @@ const Node *sites_setting_key(const Model *model, const Member *member);
 /* Whether an `each` made it. */
 bool sites_is_row(const TreeObject *object);
 
+/* NULL unless the map has a scalar under that key. */
+static inline const char *sites_text_at(const Node *map, const char *key) {
+    return node_get(map, key) ? node_get(map, key)->text : NULL;
+}
+
+static inline bool sites_are_one(Location one, Location other) {
+    return g_strcmp0(one.file, other.file) == 0 && one.line == other.line && one.column == other.column;
+}
+
 #endif

@@ -70,8 +70,7 @@ typedef struct {
 
 static void find_error(void *context, Diagnostic message) {
     ErrorAt *error = context;
-    if (!error->text && message.severity == SITU_ERROR && g_strcmp0(message.where.file, error->where.file) == 0 &&
-        message.where.line == error->where.line && message.where.column == error->where.column)
+    if (!error->text && message.severity == SITU_ERROR && sites_are_one(message.where, error->where))
         error->text = g_strdup(message.text);
 }
 
@@ -114,27 +113,87 @@ static bool goes_with(const NameMention *mention, const CatalogueEntry *entry) {
     return g_str_has_prefix(owner, entry->path) && strchr(entry->member ? "" : ".", owner[strlen(entry->path)]);
 }
 
-static bool unlink_and_list(Draft *draft, const CatalogueEntry *entry, const char *path, json_t *readers) {
+static void add_reader(json_t *readers, GHashTable *listed, const NameMention *mention) {
+    if (g_hash_table_add(listed, (char *)mention->owner))
+        json_array_append_new(readers, json_pack("{ss ss si}", "path", mention->owner, "file", mention->where.file,
+                                                 "line", (int)mention->where.line));
+}
+
+/* The NameMentions that lead to the entry from outside it; NULL after saying why not. */
+static GPtrArray *find_uses(Draft *draft, const CatalogueEntry *entry) {
     const GArray *mentions =
-        mentions_find(draft, KEYS(entry->member ? member_stem(entry->member) : entry->object->name));
-    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+        mentions_find(draft, KEYS(entry->member ? member_stem(entry->member) : entry->object->name), NULL);
+    const char *path = arena_text(draft->arena, entry->path, strcspn(entry->path, "["));
+    GPtrArray *uses = mentions ? arena_pointers(draft->arena) : NULL;
     for (guint i = 0; mentions && i < mentions->len; i++) {
-        const NameMention *mention = &g_array_index(mentions, NameMention, i);
-        if (mention->role == MENTION_DEFINITION || mention->role == MENTION_MATCH || !mention->holder ||
-            mention->kind != entry->kind || !g_str_equal(mention_path(draft->arena, mention), path) ||
-            goes_with(mention, entry))
-            continue;
-        YamlSite link =
-            mention->role == MENTION_LINK ? sites_of_node(draft->arena, mention->model, mention->node) : (YamlSite){0};
-        if (link.keys && !g_str_equal(*link.keys, "types")) {
-            if (!draft_delete(draft, link))
-                return false;
-        } else if (g_hash_table_add(listed, (char *)mention->owner)) {
-            json_array_append_new(readers, json_pack("{ss ss si}", "path", mention->owner, "file", mention->where.file,
-                                                     "line", (int)mention->where.line));
-        }
+        NameMention *mention = &g_array_index(mentions, NameMention, i);
+        if (mention->role != MENTION_DEFINITION && mention->role != MENTION_MATCH && mention->holder &&
+            mention->kind == entry->kind && g_str_equal(mention_path(draft->arena, mention), path) &&
+            !goes_with(mention, entry))
+            g_ptr_array_add(uses, mention);
     }
-    return mentions != NULL;
+    return uses;
+}
+
+bool edit_list_diverted(Draft *draft, const CatalogueEntry *entry, json_t *readers) {
+    TreeObject *around = (entry->member ? entry->object : entry->object->parent)->parent;
+    const char *name = entry->member ? member_stem(entry->member) : entry->object->name;
+    while (around && !tree_child(around, name) && !tree_named(around->resources, name) &&
+           !tree_named(around->tables, name))
+        around = around->parent;
+    const GPtrArray *uses = around ? find_uses(draft, entry) : NULL;
+    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; uses && i < uses->len; i++)
+        add_reader(readers, listed, uses->pdata[i]);
+    return uses || !around;
+}
+
+static char *place_text(Arena *arena, Location where) {
+    return arena_printf(arena, "%s:%u:%u", where.file, where.line, where.column);
+}
+
+static bool has_body_at(const TreeObject *object, const char *const *keys, Location where) {
+    for (uint32_t i = 0; i < object->layers.count; i++) {
+        const Node *written = sites_follow(object->layers.bodies[i], keys);
+        if (written && sites_are_one(written->where, where))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the object has these keys in a place where `other`, which is of another load, does not. */
+static bool has_other_body(const TreeObject *object, const TreeObject *other, const char *const *keys) {
+    for (uint32_t i = 0; i < object->layers.count; i++) {
+        const Node *written = sites_follow(object->layers.bodies[i], keys);
+        if (written && !has_body_at(other, keys, written->where))
+            return true;
+    }
+    return false;
+}
+
+/* Another alternative may have a thing of the same path, which stays. So does a link that serves there too. */
+static bool unlink_and_list(Draft *draft, const CatalogueEntry *entry, const char *const *keys, json_t *readers) {
+    const TreeObject *holder = entry->member ? entry->object : entry->object->parent;
+    const GPtrArray *uses = find_uses(draft, entry);
+    g_autoptr(GHashTable) needed = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; uses && i < uses->len; i++) {
+        const NameMention *use = uses->pdata[i];
+        if (has_other_body(use->holder, holder, keys))
+            g_hash_table_add(needed, place_text(draft->arena, use->where));
+    }
+    for (guint i = 0; uses && i < uses->len; i++) {
+        const NameMention *use = uses->pdata[i];
+        if (has_other_body(use->holder, holder, keys))
+            continue;
+        bool goes = use->role == MENTION_LINK && !g_hash_table_contains(needed, place_text(draft->arena, use->where));
+        YamlSite link = goes ? sites_of_node(draft->arena, use->model, use->node) : (YamlSite){0};
+        if (!link.keys || g_str_equal(*link.keys, "types"))
+            add_reader(readers, listed, use);
+        else if (!draft_delete(draft, link))
+            return false;
+    }
+    return uses != NULL;
 }
 
 bool edit_remove(Draft *draft, EditTarget target, json_t *readers) {
@@ -150,7 +209,7 @@ bool edit_remove(Draft *draft, EditTarget target, json_t *readers) {
                             entry->path);
     const char *const *keys =
         KEYS(sites_section(entry->kind), entry->member ? member_stem(entry->member) : entry->object->name);
-    if (!unlink_and_list(draft, entry, arena_text(draft->arena, entry->path, strcspn(entry->path, "[")), readers))
+    if (!unlink_and_list(draft, entry, keys, readers))
         return false;
     for (uint32_t i = 0; i < holder->layers.count; i++) {
         const Node *body = holder->layers.bodies[i], *written = sites_follow(body, keys);

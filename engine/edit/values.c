@@ -186,6 +186,14 @@ static bool is_word_of(const Member *member, const char *text) {
     return false;
 }
 
+/* Bare numbers elsewhere, as in rules, ranges and other objects, are in the unit that the old value stated. */
+static bool only_changes_scale(Model *model, const char *old, const Syntax *literal) {
+    g_autofree char *why = NULL;
+    const Unit *unit = old && *old && literal && literal->unit ? unit_parse(model->units, old, &why) : NULL;
+    return unit && !g_str_equal(old, literal->text) && unit_same_dimension(unit, literal->unit) &&
+           !unit_months(unit) == !unit_months(literal->unit);
+}
+
 bool edit_set_typed(Draft *draft, EditTarget target, const char *text) {
     const Catalogue *catalogue = NULL;
     const CatalogueEntry *entry = draft_find(draft, target.path, ENTRY_RESOURCE, &catalogue);
@@ -209,7 +217,9 @@ bool edit_set_typed(Draft *draft, EditTarget target, const char *text) {
                       : may_change(model, entry->object, syntax)                      ? "formula"
                                                                                       : "value";
     /* A unit that only the old value stated would go with it. */
-    const char *unit = is_literal || node_get(spec, "unit") ? NULL : resource_stated_unit(model, spec);
+    const char *unit = node_get(spec, "unit") ? NULL : resource_stated_unit(model, spec);
+    if (is_literal && !only_changes_scale(model, unit, bare))
+        unit = NULL;
     json_auto_t *value = json_string(text);
     json_auto_t *unit_value = unit && *unit ? json_string(unit) : NULL;
     const KeyChange changes[] = {{KEYS("unit"), unit_value}, {KEYS(key), value}};

@@ -16,8 +16,9 @@ typedef struct {
 
 typedef struct {
     SheetForm form;
-    char separator; /* of a text */
-    Location where; /* of the heading, or of the list */
+    char separator;      /* of a text */
+    bool has_other_rows; /* its file has rows that are not among these, as `where` and `skip` leave them */
+    Location where;      /* of the heading, or of the list */
     uint32_t row_count, column_count;
     const char **headings, **cells; /* the cells by row, then by column */
     const Location *places;         /* of the rows */

@@ -90,6 +90,7 @@ static bool read_file(Sheet *sheet, const Node *spec, const StepDraft *draft, co
     sheet->written->where = sheet->text->where;
     sheet->written->form = grid->kind == GRID_TEXT ? SHEET_TEXT : SHEET_WORKBOOK;
     sheet->written->separator = grid->separator;
+    sheet->written->has_other_rows = grid_row_count(grid) > table_row_count(table) + 1;
     return true;
 }
 
@@ -266,4 +267,9 @@ DecisionText *decision_text_read(Model *model, const TreeObject *object, const S
 const DecisionSheet *decision_text_sheet(Model *model, const TreeObject *object, const StepDraft *draft) {
     const RowsRead *rows = find_memo(model, object, draft)->result;
     return rows && rows->written.form != SHEET_UNREAD ? &rows->written : NULL;
+}
+
+const DecisionText *decision_text_recall(Model *model, const TreeObject *object, const StepDraft *draft) {
+    const RowsRead *rows = find_memo(model, object, draft)->result;
+    return rows ? rows->text : NULL;
 }

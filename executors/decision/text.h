@@ -39,6 +39,8 @@ DecisionText *decision_text_read(Model *model, const TreeObject *object, const S
 
 /* After the load. NULL if the rows could not be read, or the load did not come to them. */
 const DecisionSheet *decision_text_sheet(Model *model, const TreeObject *object, const StepDraft *draft);
+/* Likewise, and NULL too if their names or headings were refused. */
+const DecisionText *decision_text_recall(Model *model, const TreeObject *object, const StepDraft *draft);
 
 static inline const Node *decision_text_cell(const DecisionText *text, uint32_t row, uint32_t column) {
     return text->cells[(size_t)row * text->column_count + column];

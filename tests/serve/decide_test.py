@@ -1,9 +1,10 @@
 """Deciding in the workbench, by mouse and keyboard, against what the commands give."""
 import csv
 import io
+import subprocess
 import unittest
 
-from serving import CallError, WorkbenchTest, wait_until
+from serving import CallError, WorkbenchTest, situ, wait_until
 
 TANK = """\
 situ: 1
@@ -195,6 +196,14 @@ class DecideTest(WorkbenchTest):
         for arguments in {"answers": "../answers.csv"}, {"model": "../model.yaml"}:
             with self.assertRaisesRegex(CallError, "cannot use"):
                 self.server.call("decide_start", kind="compare", **arguments)
+
+    def test_a_result_that_was_made_from_another_folder_is_outdated_too(self):
+        self.write("far.yaml", JUDGED)
+        subprocess.run([situ(), "compare", "project/far.yaml"], cwd=self.folder.parent, check=True, capture_output=True)
+        run = self.server.call("decide_latest", model="far.yaml")["latest"]["compare"]
+        self.assertEqual(self.server.call("decide_changed", model="far.yaml", run=run)["changed"], [])
+        self.write("far.yaml", JUDGED + "seed: 99\n")
+        self.assertEqual(self.server.call("decide_changed", model="far.yaml", run=run)["changed"], ["project/far.yaml"])
 
 
 if __name__ == "__main__":

@@ -101,6 +101,20 @@ class EditTest(WorkbenchTest):
     def test_a_resource_of_a_type_is_renamed_in_all_its_objects(self):
         self.check_rename({"model.yaml": WELLS}, "d", "wells.b.d", "draw")
 
+    def test_a_table_is_renamed_only_in_its_inputs_and_outputs(self):
+        model = HEAD + "resources: {level: 9 m}\nobjects: {a: {resources: {OLD: 1 m, gate: {unit: m, decide: {file: gate.csv}}}}}\n"
+        table = 'By level\n# the level counts\nrule,about,OLD (m),gate\nlevel,é: level is low, < 2,0\nhigh,,>= 2,"max(OLD, 1 m)"\n'
+        self.check_rename({"model.yaml": model, "gate.csv": table}, "level", "a.level", "depth")
+
+    def test_a_rename_does_not_leave_a_table_reading_something_else(self):
+        text = "resources: {level: 9 m}\nobjects: {a: {resources: {level: 1 m, gate: {unit: m, decide: %s}}}}\n"
+        self.write("gate.csv", "Level,gate\n-,0\n")
+        self.refused(text % "gate.csv", "'a.gate' would then read something else", "edit_rename", path="a.level", name="depth")
+        self.refused("resources: {level: 9 m}\nobjects: {a: {one_of: {p: {}, q: {resources: {gate: {decide: gate.csv}}}}}}\n",
+                     "would then be refused", "edit_rename", path="level", name="depth")
+        (self.folder / "gate.csv").write_bytes("rule,gate\ncafé,2 * level\n".encode("cp1252"))
+        self.refused(text % "{file: gate.csv, encoding: CP1252}", "gate.csv:2: .*UTF-8", "edit_rename", path="a.level", name="depth")
+
     def test_ports_keep_their_names(self):
         self.write("a.clp", "(defrule copy (level ?h) => (assert (out ?h)))\n")
         text = "resources:\n  level: 2\n  out: {rules: a.clp, inputs: [level]}\n"
@@ -129,7 +143,8 @@ class EditTest(WorkbenchTest):
 
     def test_what_is_typed_becomes_a_value_a_formula_or_an_initial(self):
         text = "resources:\n  a: 2 km2  # kept\n  b: 3 km2\n  s: {unit: km2, initial: 1, rate: 0}\n"
-        for path, typed, old, new in [("a", "5 ha", "2 km2", "5 ha"), ("s", "4", "initial: 1", "initial: 4"),
+        for path, typed, old, new in [("a", "5 km2", "2 km2", "5 km2"), ("a", "5 ha", "2 km2", "{unit: km2, value: 5 ha}"),
+                                      ("a", "5 kg", "2 km2", "5 kg"), ("s", "4", "initial: 1", "initial: 4"),
                                       ("a", "b / 2", "2 km2", "{unit: km2, value: b / 2}"), ("a", "s / 2", "2 km2", "{unit: km2, formula: s / 2}")]:
             self.check(text, text.replace(old, new), "edit_set", path=path, typed=typed)
         self.check(text, text.replace("initial: 1, rate: 0", "value: 3"), "edit_set", path="s", changes=[{"keys": ["value"], "value": "3"}])
@@ -155,6 +170,12 @@ class EditTest(WorkbenchTest):
                           typed={"capacity": "5 ML"})["form"]
         self.assertEqual([field["name"] for field in form["fields"] if field["needed"]], ["surface", "rain_rate", "evaporation_rate"])
 
+    def test_adding_tells_what_would_read_the_new_thing_in_place_of_another(self):
+        self.write("model.yaml", HEAD + "resources: {x: 1, z: {formula: x}}\nobjects: {a: {resources: {y: {formula: x + w}}}}\n")
+        for name, readers in ("x", ["a.y"]), ("z", []), ("w", []):
+            answer = self.server.call("edit_add", parent="a", kind="resource", name=name, body="3")
+            self.assertEqual([reader["path"] for reader in answer["readers"]], readers)
+
     def test_links(self):
         text = "objects:\n  a: {}\n  g: {objects: {b: {}, c: {}}}\n"
         self.check(text, text.replace("b: {}", "b: {flows_to: c}"), "edit_link", path="g.b", to="g.c")
@@ -169,6 +190,12 @@ class EditTest(WorkbenchTest):
                             "edit_remove", path="b")
         self.assertEqual(answer["readers"], [{"path": "c.y", "file": "model.yaml", "line": 6}])
         self.refused("types: {t: {resources: {x: 1}}}\nobjects: {a: {type: t}}\n", "comes from its type", "edit_remove", path="a.x")
+
+    def test_deleting_from_one_alternative_keeps_the_links_of_another(self):
+        own = "{objects: {a: {flows_to: b}, b: {}}}"
+        text = "objects:\n  s:\n    objects: {c: {flows_to: b}}\n    one_of:\n      p: %s\n      q: %s\n"
+        answer = self.check(text % (own, own), text % ("{objects: {a: {}}}", own), "edit_remove", path="s.b", choices=["s=p"])
+        self.assertEqual([reader["path"] for reader in answer["readers"]], ["s.c"])
 
 
 if __name__ == "__main__":

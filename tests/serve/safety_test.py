@@ -202,9 +202,12 @@ class FolderTest(ServerTest):
     def test_a_save_keeps_a_link_and_permissions(self):
         self.write("private.txt", "one")
         (self.folder / "private.txt").chmod(0o660)
+        group = 1 if os.geteuid() == 0 else max(os.getgroups(), default=os.getegid())
+        os.chown(self.folder / "private.txt", -1, group)
         (self.folder / "alias.txt").symlink_to("private.txt")
         self.save("alias.txt", "two", self.server.call("file_read", file="alias.txt")["version"])
         self.assertEqual((self.read("private.txt"), stat.S_IMODE((self.folder / "private.txt").stat().st_mode)), ("two", 0o660))
+        self.assertEqual((self.folder / "private.txt").stat().st_gid, group)
 
 
 class TrustTest(ServerTest):

@@ -11,15 +11,10 @@ enum { MOST_MESSAGES = 1000 };
 static json_t *messages;
 static FILE *progress_output;
 
-json_t *page_call_text(const char *text) {
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return valid ? json_string(valid) : json_null();
-}
-
 static json_t *first_error(void) {
     for (size_t i = 0; i < json_array_size(messages); i++) {
         json_t *message = json_array_get(messages, i);
-        if (g_str_equal(json_string_value(json_object_get(message, "severity")), "error"))
+        if (g_str_equal(page_call_string(message, "severity"), "error"))
             return json_object_get(message, "text");
     }
     return NULL;
@@ -30,10 +25,10 @@ static void add_message(G_GNUC_UNUSED void *context, Diagnostic diagnostic) {
     if (json_array_size(messages) >= MOST_MESSAGES && (!is_error || first_error()))
         return;
     const char *severity = is_error ? "error" : diagnostic.severity == SITU_WARNING ? "warning" : "note";
-    json_t *message = json_pack("{ss so}", "severity", severity, "text", page_call_text(diagnostic.text));
+    json_t *message = json_pack("{ss so}", "severity", severity, "text", report_text(diagnostic.text));
     Location where = diagnostic.where;
     if (where.file)
-        json_object_update_new(message, json_pack("{so si si}", "file", page_call_text(where.file), "line",
+        json_object_update_new(message, json_pack("{so si si}", "file", report_text(where.file), "line",
                                                   (int)where.line, "column", (int)where.column));
     json_array_append_new(messages, message);
 }
@@ -104,13 +99,13 @@ void page_call_progress(G_GNUC_UNUSED PageCall *call, json_t *progress) {
     }
 }
 
-char *performing_refusal(const char *cause) { return line_of(json_pack("{so}", "error", page_call_text(cause))); }
+char *performing_refusal(const char *cause) { return line_of(json_pack("{so}", "error", report_text(cause))); }
 
 /* Takes the texts. */
 static json_t *list_of(char **texts) {
     json_t *list = json_array();
     for (char **text = texts; *text; text++)
-        json_array_append_new(list, page_call_text(*text));
+        json_array_append_new(list, report_text(*text));
     g_strfreev(texts);
     return list;
 }
@@ -119,11 +114,11 @@ static json_t *list_of(char **texts) {
 static void note_versions(json_t *edits, int64_t began) {
     for (size_t i = 0; i < json_array_size(edits); i++) {
         json_t *edit = json_array_get(edits, i);
-        const char *file = json_string_value(json_object_get(edit, "file"));
+        const char *file = page_call_string(edit, "file");
         if (!file || !confinement_holds(file, NULL))
             continue;
         g_autofree char *version = project_changed_since(file, began) ? g_strdup("unknown") : project_version(file);
-        json_object_set_new(edit, "version", page_call_text(version));
+        json_object_set_new(edit, "version", report_text(version));
     }
 }
 

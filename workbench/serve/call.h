@@ -8,6 +8,7 @@
 
 #include <jansson.h>
 
+#include "workbench/report/parts.h"
 #include "workbench/workers/worker.h"
 
 /* Where a call runs. A worker is a process that does one call at a time, for all tabs, and keeps its static variables
@@ -43,12 +44,14 @@ typedef struct {
 json_t *page_call_fail(PageCall *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* json_unpack(). False after saying which argument is wrong. */
 bool page_call_unpack(PageCall *call, json_t *arguments, const char *format, ...);
+/* NULL unless the object has a text under that key. */
+static inline const char *page_call_string(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
+}
 /* Whether a file that the page names, which need not exist, lies in the project's folder and is not hidden. False after
  * saying why not. Ask before opening or writing one; what is read through an Archive is checked there. */
 bool page_call_allows(PageCall *call, const char *file);
 /* From a worker, sends this object, which it takes, to the `progress` handler of the page's call. */
 void page_call_progress(PageCall *call, json_t *progress);
-/* A JSON string of any bytes: those that are not UTF-8 are replaced. NULL gives null. */
-json_t *page_call_text(const char *text);
 
 #endif

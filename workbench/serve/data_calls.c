@@ -10,15 +10,12 @@
 
 enum { SHOWN_ROWS = 60, SHOWN_COLUMNS = 200, MOST_POINTS = 50000 };
 
-static const char *text_at(json_t *object, const char *key) { return json_string_value(json_object_get(object, key)); }
-
 static json_t *grid_json(const Grid *grid) {
     json_t *rows = json_array();
     for (size_t row = 0; row < MIN(grid_row_count(grid), SHOWN_ROWS); row++) {
         json_t *cells = json_array();
         for (size_t column = 0; column < MIN(grid->column_count, SHOWN_COLUMNS); column++)
-            json_array_append_new(cells,
-                                  page_call_text(row ? grid_cell(grid, row, column) : grid_heading(grid, column)));
+            json_array_append_new(cells, report_text(row ? grid_cell(grid, row, column) : grid_heading(grid, column)));
         json_array_append_new(rows, json_pack("{si so}", "line", (int)grid_row(grid, row)->line, "cells", cells));
     }
     return json_pack("{so sI ss#}", "rows", rows, "count", (json_int_t)grid_row_count(grid) - 1, "separator",
@@ -41,7 +38,8 @@ static const Grid *read_grid(TableText *text, Diagnostics *diagnostics, const ch
 /* The keys are those of a model's `data`. It gives the first `rows`, the heading among them, and a workbook's `sheets`.
  */
 static json_t *show_cells(PageCall *call, json_t *arguments) {
-    const char *file = NULL, *separator = text_at(arguments, "separator"), *option = text_at(arguments, "encoding");
+    const char *file = NULL, *separator = page_call_string(arguments, "separator"),
+               *option = page_call_string(arguments, "encoding");
     if (!page_call_unpack(call, arguments, "{ss}", "file", &file))
         return NULL;
     g_autoptr(Draft) draft = draft_new(call->host, NULL, NULL);
@@ -57,13 +55,13 @@ static json_t *show_cells(PageCall *call, json_t *arguments) {
         is_workbook ? table_formats_read_sheets(draft->originals, source.path, NULL, &why) : NULL;
     json_auto_t *names = json_array();
     for (guint i = 0; sheets && i < sheets->len; i++)
-        json_array_append_new(names, page_call_text(g_array_index(sheets, SheetText, i).name));
+        json_array_append_new(names, report_text(g_array_index(sheets, SheetText, i).name));
     if (is_workbook)
-        option =
-            text_at(arguments, "sheet") ? text_at(arguments, "sheet") : json_string_value(json_array_get(names, 0));
+        option = page_call_string(arguments, "sheet") ? page_call_string(arguments, "sheet")
+                                                      : json_string_value(json_array_get(names, 0));
     Diagnostics *diagnostics = diagnostics_new(draft->originals);
     TableText *text = table_text_read(diagnostics, draft->originals, source, option);
-    const Grid *grid = text ? read_grid(text, diagnostics, text_at(arguments, "heading")) : NULL;
+    const Grid *grid = text ? read_grid(text, diagnostics, page_call_string(arguments, "heading")) : NULL;
     g_autofree char *error = diagnostics_first_error(diagnostics);
     json_t *answer = grid ? grid_json(grid) : page_call_fail(call, "%s", error ? error : "the file has no rows");
     json_object_set(answer, "sheets", names);
@@ -76,7 +74,7 @@ static void add_problem(void *problems, Diagnostic message) {
     bool is_in_data = message.where.file && !g_str_has_suffix(message.where.file, ".yaml");
     json_array_append_new(
         problems, json_pack("{ss si so}", "severity", message.severity == SITU_ERROR ? "error" : "warning", "line",
-                            is_in_data ? (int)message.where.line : 0, "text", page_call_text(message.text)));
+                            is_in_data ? (int)message.where.line : 0, "text", report_text(message.text)));
 }
 
 /* A long record is thinned, but for the rows whose cells are shown. */

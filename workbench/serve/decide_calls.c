@@ -124,8 +124,7 @@ static json_t *start(PageCall *call, json_t *arguments) {
 }
 
 static json_t *describe_name(const char *name, Location where) {
-    return json_pack("{so so si}", "name", page_call_text(name), "file", page_call_text(where.file), "line",
-                     (int)where.line);
+    return json_pack("{so so si}", "name", report_text(name), "file", report_text(where.file), "line", (int)where.line);
 }
 
 static json_t *list_keys(const Node *map) {

@@ -8,8 +8,6 @@
 #include "workbench/serve/outline_entry.h"
 #include "workbench/serve/outline_model.h"
 
-static const char *text_at(json_t *object, const char *key) { return json_string_value(json_object_get(object, key)); }
-
 /* Of a list of texts and numbers. */
 static const char *const *keys_of(Arena *arena, json_t *list) {
     const char **keys = ARENA_NEW(arena, const char *, json_array_size(list) + 1);
@@ -22,7 +20,7 @@ static const char *const *keys_of(Arena *arena, json_t *list) {
 }
 
 static Draft *open_draft(PageCall *call, json_t *arguments) {
-    const char *model = text_at(arguments, "model");
+    const char *model = page_call_string(arguments, "model");
     Draft *draft = draft_new(call->host, model ? model : "model.yaml", NULL);
     draft->choices = keys_of(draft->arena, json_object_get(arguments, "choices"));
     return draft;
@@ -33,10 +31,10 @@ static json_t *answer_of(const Draft *draft, bool is_done) {
 }
 
 static EditTarget target_of(json_t *arguments) {
-    const char *path = text_at(arguments, "path");
+    const char *path = page_call_string(arguments, "path");
     return (EditTarget){path ? path : "", outline_entry_kind(json_object_get(arguments, "kind")),
-                        g_strcmp0(text_at(arguments, "scope"), "type") == 0,
-                        g_strcmp0(text_at(arguments, "scope"), "alternative") == 0};
+                        g_strcmp0(page_call_string(arguments, "scope"), "type") == 0,
+                        g_strcmp0(page_call_string(arguments, "scope"), "alternative") == 0};
 }
 
 static bool change_yaml(PageCall *call, Draft *draft, const char *file, json_t *change) {
@@ -73,8 +71,8 @@ static json_t *edit_yaml(PageCall *call, json_t *arguments) {
 
 static json_t *set_keys(PageCall *call, json_t *arguments) {
     g_autoptr(Draft) draft = open_draft(call, arguments);
-    if (text_at(arguments, "typed"))
-        return answer_of(draft, edit_set_typed(draft, target_of(arguments), text_at(arguments, "typed")));
+    if (page_call_string(arguments, "typed"))
+        return answer_of(draft, edit_set_typed(draft, target_of(arguments), page_call_string(arguments, "typed")));
     json_t *list = json_object_get(arguments, "changes");
     KeyChange *changes = ARENA_NEW(draft->arena, KeyChange, json_array_size(list));
     for (size_t i = 0; i < json_array_size(list); i++) {
@@ -85,7 +83,8 @@ static json_t *set_keys(PageCall *call, json_t *arguments) {
     return answer_of(draft, edit_set(draft, target_of(arguments), changes, json_array_size(list)));
 }
 
-/* It also gives the `form` that the new entry will have. `typed` has texts for its inputs, by their names. */
+/* It also gives the `form` that the new entry will have, and the `readers` that it takes from an outer namesake.
+ * `typed` has texts for its inputs, by their names. */
 static json_t *add_entry(PageCall *call, json_t *arguments) {
     const char *parent = NULL, *name = NULL, *input = NULL;
     json_t *body = NULL, *text = NULL;
@@ -95,7 +94,7 @@ static json_t *add_entry(PageCall *call, json_t *arguments) {
     if (kind == ENTRY_KIND_COUNT)
         return page_call_fail(call, "say what kind of thing is to be added");
     g_autoptr(Draft) draft = open_draft(call, arguments);
-    if (!edit_add(draft, parent, kind, name, body, text_at(arguments, "include")))
+    if (!edit_add(draft, parent, kind, name, body, page_call_string(arguments, "include")))
         return NULL;
     const char *path = *parent ? arena_printf(draft->arena, "%s.%s", parent, name) : name;
     json_object_foreach(json_object_get(arguments, "typed"), input, text) {
@@ -105,12 +104,16 @@ static json_t *add_entry(PageCall *call, json_t *arguments) {
     }
     const Catalogue *catalogue = NULL;
     const CatalogueEntry *entry = draft_find(draft, path, kind, &catalogue);
-    return entry ? json_pack("{so so}", "edits", draft_edits(draft), "form", edit_form_json(catalogue, entry)) : NULL;
+    json_auto_t *readers = json_array();
+    if (!entry || !edit_list_diverted(draft, entry, readers))
+        return NULL;
+    return json_pack("{so so sO}", "edits", draft_edits(draft), "form", edit_form_json(catalogue, entry), "readers",
+                     readers);
 }
 
 static json_t *link_objects(PageCall *call, json_t *arguments) {
     g_autoptr(Draft) draft = open_draft(call, arguments);
-    return answer_of(draft, edit_link(draft, target_of(arguments).path, text_at(arguments, "to")));
+    return answer_of(draft, edit_link(draft, target_of(arguments).path, page_call_string(arguments, "to")));
 }
 
 static json_t *remove_entry(PageCall *call, json_t *arguments) {
@@ -138,7 +141,7 @@ static json_t *describe_form(PageCall *call, json_t *arguments) {
 
 /* The shortest `text` by which a formula in the object `scope` names the resource. An `alias` does not find itself. */
 static json_t *name_from(PageCall *call, json_t *arguments) {
-    const char *scope = NULL, *path = NULL, *alias = text_at(arguments, "alias");
+    const char *scope = NULL, *path = NULL, *alias = page_call_string(arguments, "alias");
     if (!page_call_unpack(call, arguments, "{ss ss}", "scope", &scope, "path", &path))
         return NULL;
     const Catalogue *catalogue = outline_model_get(call, arguments);
@@ -164,7 +167,7 @@ static void add_parts(json_t *parts, const Node *types, const char *include) {
                                 ? node_get(body, "water")
                                 : sites_follow(types, KEYS(base->text, "water"));
         if (include || !sites_is_shipped(types->keys[i]))
-            json_array_append_new(parts, json_pack("{so ss* so* so*}", "type", page_call_text(types->keys[i]->text),
+            json_array_append_new(parts, json_pack("{so ss* so* so*}", "type", report_text(types->keys[i]->text),
                                                    "include", include, "about", edit_node_json(node_get(body, "about")),
                                                    "water", edit_node_json(water)));
     }

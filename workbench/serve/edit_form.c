@@ -16,7 +16,7 @@ typedef struct {
 
 json_t *edit_node_json(const Node *node) {
     if (!node || node->kind == NODE_SCALAR)
-        return !node ? NULL : node_is_null(node) ? json_null() : page_call_text(node->text);
+        return !node ? NULL : node_is_null(node) ? json_null() : report_text(node->text);
     json_t *whole = node->kind == NODE_MAP ? json_object() : json_array();
     for (uint32_t i = 0; i < node->count; i++)
         if (node->kind == NODE_MAP)
@@ -44,7 +44,7 @@ static void add_if_within(void *context, Diagnostic message) {
         return;
     json_array_append_new(stretch->problems,
                           json_pack("{ss so}", "severity", message.severity == SITU_ERROR ? "error" : "warning", "text",
-                                    page_call_text(message.text)));
+                                    report_text(message.text)));
 }
 
 static void add_problems(const Form *form, json_t *problems, const Node *key, const Node *item) {
@@ -87,7 +87,7 @@ static json_t *elements_json(const Member *member) {
     const Dimension *dimension = member->element && member->element->rank == 1 ? member->element->over[0] : NULL;
     json_t *words = dimension && dimension->count <= MOST_ELEMENTS ? json_array() : NULL;
     for (uint32_t i = 0; words && i < dimension->count; i++)
-        json_array_append_new(words, page_call_text(dimension->words[i]));
+        json_array_append_new(words, report_text(dimension->words[i]));
     return words;
 }
 
@@ -128,11 +128,10 @@ static json_t *field_json(const Form *form, const CatalogueEntry *entry) {
     g_autofree char *path = g_strndup(entry->path, strcspn(entry->path, "["));
     json_t *field = json_pack(
         "{ss ss ss so so so* so so* so* si sb sb sb sb sb}", "path", path, "name", keys[1], "section", keys[0], "spec",
-        spec, "unit", page_call_text(variable && variable->quantity ? variable->quantity->type.unit : NULL), "elements",
+        spec, "unit", report_text(variable && variable->quantity ? variable->quantity->type.unit : NULL), "elements",
         elements_json(member), "problems", problems, "setting",
-        setting
-            ? json_pack("{so so}", "text", page_call_text(setting->text), "file", page_call_text(setting->where.file))
-            : NULL,
+        setting ? json_pack("{so so}", "text", report_text(setting->text), "file", report_text(setting->where.file))
+                : NULL,
         "type", is_inherited && is_users ? type_json(form, keys) : NULL, "line", (int)member->where.line, "own", is_own,
         "inherited", is_inherited, "input", is_users || is_input(form, entry), "needed", lacks_source(entry), "written",
         variable && variable->produced && !variable->spec->executor);

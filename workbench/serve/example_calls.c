@@ -1,4 +1,5 @@
 /* What the rules did at an instant of a run, and their examples for `situ test`: see page/rule_examples.js. */
+#include "engine/edit/sites.h"
 #include "engine/example_file.h"
 #include "engine/explain/verdict.h"
 #include "model/yaml/splice.h"
@@ -34,8 +35,8 @@ static json_t *try_each(const ExampleFile *file) {
         g_autoptr(GString) failures = g_string_new(NULL);
         example_try(&file->subject, example, failures);
         json_array_append_new(results,
-                              json_pack("{so si so}", "name", page_call_text(example->name), "line",
-                                        (int)example->node->where.line, "failures", page_call_text(failures->str)));
+                              json_pack("{so si so}", "name", report_text(example->name), "line",
+                                        (int)example->node->where.line, "failures", report_text(failures->str)));
     }
     return results;
 }
@@ -56,12 +57,8 @@ static json_t *try_examples(PageCall *call, json_t *arguments) {
 static json_t *describe_file(json_t *name, const Node *choose) {
     json_t *choices = json_object();
     for (uint32_t i = 0; i < node_key_count(choose); i++)
-        json_object_set_new(choices, choose->keys[i]->text, page_call_text(choose->items[i]->text));
+        json_object_set_new(choices, choose->keys[i]->text, report_text(choose->items[i]->text));
     return json_pack("{sO so}", "file", name, "choose", choices);
-}
-
-static const char *text_at(const Node *map, const char *key) {
-    return node_get(map, key) ? node_get(map, key)->text : NULL;
 }
 
 /* Which of these files of examples are for the process. One that names no step counts for each. */
@@ -79,9 +76,9 @@ static json_t *find_examples(PageCall *call, json_t *arguments) {
         const char *file = json_string_value(name);
         const Node *root =
             file ? node_read(arena, archive, unheard, archive_resolve(archive, NULL, file), (Location){0}) : NULL;
-        const char *step = text_at(root, "step"), *its_model = text_at(root, "model");
-        if (its_model && g_strcmp0(text_at(root, "process"), process) == 0 &&
-            (!step || g_strcmp0(step, json_string_value(json_object_get(arguments, "step"))) == 0) &&
+        const char *step = sites_text_at(root, "step"), *its_model = sites_text_at(root, "model");
+        if (its_model && g_strcmp0(sites_text_at(root, "process"), process) == 0 &&
+            (!step || g_strcmp0(step, page_call_string(arguments, "step")) == 0) &&
             g_strcmp0(archive_resolve(archive, root->where.file, its_model), archive_resolve(archive, NULL, model)) ==
                 0)
             json_array_append_new(found, describe_file(name, node_get(root, "choose")));

@@ -11,7 +11,7 @@ static json_t *list_files(G_GNUC_UNUSED PageCall *call, json_t *arguments) {
     json_auto_t *files = project_list();
     g_autofree char *text = json_dumps(files, JSON_COMPACT);
     g_autofree char *stamp = project_version_of(text, strlen(text));
-    bool is_known = g_strcmp0(stamp, json_string_value(json_object_get(arguments, "stamp"))) == 0;
+    bool is_known = g_strcmp0(stamp, page_call_string(arguments, "stamp")) == 0;
     return json_pack("{ss sO*}", "stamp", stamp, "files", is_known ? NULL : files);
 }
 
@@ -30,7 +30,7 @@ static json_t *read_through(PageCall *call, Archive *archive, const char *file) 
     g_autofree char *converted = is_wide ? g_convert(text, (gssize)size, "UTF-8", "UTF-16", NULL, NULL, NULL) : NULL;
     if (!converted && strlen(text) < size)
         return page_call_fail(call, "cannot show '%s': it is not text", file);
-    return json_pack("{so ss+}", "text", page_call_text(converted ? converted : text), "version", "inexact ", version);
+    return json_pack("{so ss+}", "text", report_text(converted ? converted : text), "version", "inexact ", version);
 }
 
 /* The `text` and the `version` are null if there is no such file. */
@@ -49,12 +49,10 @@ static json_t *read_file(PageCall *call, json_t *arguments) {
     return answer;
 }
 
-static const char *text_at(json_t *object, const char *key) { return json_string_value(json_object_get(object, key)); }
-
 static bool is_text_or_null(json_t *value) { return json_is_string(value) || json_is_null(value); }
 
 static bool may_save(PageCall *call, json_t *edit) {
-    const char *file = text_at(edit, "file"), *text = text_at(edit, "text");
+    const char *file = page_call_string(edit, "file"), *text = page_call_string(edit, "text");
     if (!file || !is_text_or_null(json_object_get(edit, "text")) || !is_text_or_null(json_object_get(edit, "version")))
         return page_call_fail(call, "each file to save has a name, a text and a version");
     if (g_str_has_prefix(file, HOME_PREFIX))
@@ -69,13 +67,14 @@ static json_t *last_saves;
 
 /* A tab that is closing cannot wait to hear of its last save, and so may write over that too. */
 static bool is_unchanged(json_t *edit, json_t *arguments) {
-    const char *file = text_at(edit, "file");
+    const char *file = page_call_string(edit, "file");
     g_autofree char *version = project_version(file);
     if (version && !*version)
         return false;
     json_t *last = json_object_get(last_saves, file);
-    return g_strcmp0(version, text_at(edit, "version")) == 0 ||
-           (json_is_true(json_object_get(arguments, "closing")) && g_strcmp0(version, text_at(last, "version")) == 0 &&
+    return g_strcmp0(version, page_call_string(edit, "version")) == 0 ||
+           (json_is_true(json_object_get(arguments, "closing")) &&
+            g_strcmp0(version, page_call_string(last, "version")) == 0 &&
             json_equal(json_object_get(last, "tab"), json_object_get(arguments, "tab")));
 }
 
@@ -93,12 +92,13 @@ static json_t *save_files(PageCall *call, json_t *arguments) {
             json_array_append(changed, json_object_get(edit, "file"));
     }
     for (size_t i = 0; i < json_array_size(edits) && !json_array_size(changed); i++) {
-        const char *file = text_at(json_array_get(edits, i), "file"), *text = text_at(json_array_get(edits, i), "text");
+        const char *file = page_call_string(json_array_get(edits, i), "file"),
+                   *text = page_call_string(json_array_get(edits, i), "text");
         g_autoptr(GError) error = NULL;
         if (!project_write(file, text, &error))
             return page_call_fail(call, "cannot save '%s': %s", file, error->message);
         g_autofree char *version = text ? project_version_of(text, strlen(text)) : NULL;
-        json_object_set_new(versions, file, page_call_text(version));
+        json_object_set_new(versions, file, report_text(version));
         json_object_set_new(last_saves, file,
                             json_pack("{sO? ss?}", "tab", json_object_get(arguments, "tab"), "version", version));
     }

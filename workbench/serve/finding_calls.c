@@ -1,16 +1,10 @@
 /* Reads the results of studies and analyses from the model's store, as a report does, and saves the report itself. A
  * result is known by one of its runs. */
-#include <string.h>
-
-#include "base/confinement.h"
-#include "base/secrets.h"
 #include "db/store/analysis.h"
+#include "engine/loading.h"
 #include "workbench/cli/request.h"
 #include "workbench/report/page_file.h"
-#include "workbench/report/parts.h"
 #include "workbench/serve/call.h"
-
-enum { MOST_HASHED_BYTES = 16 << 20 };
 
 /* The name of the model's store, to g_free(). NULL after saying why it cannot be used. */
 static char *name_store(PageCall *call, json_t *arguments) {
@@ -48,7 +42,7 @@ static json_t *list_results(PageCall *call, json_t *arguments) {
     if (!path)
         return NULL;
     json_t *latest = json_object();
-    json_auto_t *answer = json_pack("{so so}", "store", page_call_text(path), "latest", latest);
+    json_auto_t *answer = json_pack("{so so}", "store", report_text(path), "latest", latest);
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return json_incref(answer);
     Store *store = host_open_store(call->host, path, STORE_READ);
@@ -57,26 +51,6 @@ static json_t *list_results(PageCall *call, json_t *arguments) {
     arena_free(arena);
     store_close(store);
     return sound ? json_incref(answer) : NULL;
-}
-
-static bool has_hash(const char *text, size_t size, const char *sha256) {
-    g_autofree char *own = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)text, size);
-    return strcmp(own, sha256) == 0;
-}
-
-/* A store keeps a text without its passwords. A large file is judged by its size. */
-static bool has_changed(const StoredFile *file) {
-    if (!confinement_holds(file->name, NULL) || !g_file_test(file->name, G_FILE_TEST_IS_REGULAR))
-        return false;
-    g_autoptr(GMappedFile) mapped = g_mapped_file_new(file->name, false, NULL);
-    size_t size = mapped ? g_mapped_file_get_length(mapped) : 0;
-    if (size > MOST_HASHED_BYTES)
-        return (int64_t)size != file->size;
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents(file->name, &text, &size, NULL) || has_hash(text, size, file->sha256))
-        return !text;
-    g_autofree char *stripped = secrets_strip(text);
-    return !has_hash(stripped, strlen(stripped), file->sha256);
 }
 
 /* {run} gives {changed}: the files that differ from those that the run read. */
@@ -89,16 +63,13 @@ static json_t *list_changed(PageCall *call, json_t *arguments) {
         return NULL;
     Arena *arena = arena_new();
     StoredRun run;
-    const StoredFile *files = NULL;
-    size_t count = 0;
-    json_t *changed = NULL;
-    if (store_read_run(store, number, arena, &run) && store_read_files(store, run.archive, arena, &files, &count))
-        changed = json_array();
-    else
-        host_fail_store(call->host, SITU_FAILED, store);
-    for (size_t i = 0; changed && i < count; i++)
-        if (has_changed(&files[i]))
-            json_array_append_new(changed, page_call_text(files[i].name));
+    bool is_read = store_read_run(store, number, arena, &run) || !host_fail_store(call->host, SITU_FAILED, store);
+    Archive *archive = is_read ? loading_stored_archive(call->host, store, &run) : NULL;
+    json_t *changed = archive ? json_array() : NULL;
+    for (size_t i = 0; archive && i < archive_count(archive); i++)
+        if (archive_entry_changed(archive, i))
+            json_array_append_new(changed, report_text(archive_entry(archive, i).name));
+    archive_free(archive);
     arena_free(arena);
     store_close(store);
     return changed ? json_pack("{so}", "changed", changed) : NULL;

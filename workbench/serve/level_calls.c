@@ -104,7 +104,7 @@ static void join(Level *level, const char *kind, uint32_t source, uint32_t targe
     }
     json_t *via = json_object_get(edge, "via");
     if (json_array_size(via) < MOST_VIA)
-        json_array_append_new(via, page_call_text(level->catalogue->entries[source].path));
+        json_array_append_new(via, report_text(level->catalogue->entries[source].path));
 }
 
 static GArray *list_inside(const Level *level) {
@@ -152,7 +152,7 @@ static json_t *describe_level(PageCall *call, json_t *arguments) {
     for (uint32_t i = first; i < MIN(inside->len, first + NODES_PER_PAGE); i++)
         level.inside_count = add_node(&level, g_array_index(inside, uint32_t, i), false);
     add_edges(&level);
-    return json_pack("{s{so so so si si si si}}", "level", "path", page_call_text(path), "nodes", level.nodes, "edges",
+    return json_pack("{s{so so so si si si si}}", "level", "path", report_text(path), "nodes", level.nodes, "edges",
                      level.edges, "count", (int)inside->len, "page", page, "first", (int)first, "leftOut",
                      (int)level.left_out);
 }

@@ -49,7 +49,7 @@ static json_t *list_shapes(const Catalogue *catalogue) {
     for (uint32_t id = 0; catalogue && id < catalogue->entry_count && json_array_size(paths) < MOST_SHAPES; id++) {
         const Variable *variable = catalogue_variable(&catalogue->entries[id]);
         if (variable && variable->quantity == &QUANTITY_GEOMETRY && variable->produced)
-            json_array_append_new(paths, page_call_text(variable->path));
+            json_array_append_new(paths, report_text(variable->path));
     }
     return paths;
 }
@@ -65,7 +65,7 @@ static json_t *convert_shapes(PageCall *call, json_t *arguments) {
         g_autofree char *outline =
             geometry && !geometry_is_empty(geometry) ? geometry_geojson(space, geometry, COARSENESS) : NULL;
         geometry_free(geometry);
-        json_array_append_new(outlines, page_call_text(outline));
+        json_array_append_new(outlines, report_text(outline));
     }
     return json_pack("{so}", "outlines", outlines);
 }
@@ -84,7 +84,7 @@ static json_t *describe_map(PageCall *call, json_t *arguments) {
         bytes += strlen(shape);
         add_to_layers(catalogue, object, (int)json_array_size(places), layers);
         json_array_append_new(places,
-                              json_pack("{so ss sb}", "path", page_call_text(object->path), "shape", shape, "isWater",
+                              json_pack("{so ss sb}", "path", report_text(object->path), "shape", shape, "isWater",
                                         object->water == WATER_POOL || object->water == WATER_REACH));
     }
     return json_pack("{so so so sb}", "places", places, "layers", layers, "shapes", list_shapes(catalogue), "local",

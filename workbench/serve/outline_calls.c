@@ -14,9 +14,9 @@ static void add_choices(json_t *list, const Choice *choices, uint32_t count) {
     for (const Choice *choice = choices; count && choice < choices + count; choice++) {
         json_t *names = json_array();
         for (uint32_t i = 0; i < choice->count; i++)
-            json_array_append_new(names, page_call_text(choice->names[i]));
-        json_array_append_new(list, json_pack("{so so sO? sb}", "object", page_call_text(choice->object), "names",
-                                              names, "chosen", json_array_get(names, choice->chosen), "changing",
+            json_array_append_new(names, report_text(choice->names[i]));
+        json_array_append_new(list, json_pack("{so so sO? sb}", "object", report_text(choice->object), "names", names,
+                                              "chosen", json_array_get(names, choice->chosen), "changing",
                                               choice->chosen_by != NULL));
     }
 }
@@ -48,11 +48,11 @@ static json_t *load_outline(PageCall *call, json_t *arguments) {
         add_choices(choices, model->tree.changing, model->tree.changing_count);
     }
     json_t *summary = json_pack("{sO? ss so so so so so so}", "model", json_object_get(arguments, "model"), "condition",
-                                condition, "name", page_call_text(model ? model->plan.name : NULL), "start",
+                                condition, "name", report_text(model ? model->plan.name : NULL), "start",
                                 milliseconds(model, model ? model->plan.start : 0), "end",
                                 milliseconds(model, model ? model->plan.end : 0), "crs",
-                                page_call_text(model ? space_crs(model->space)->name : NULL), "choices", choices,
-                                "counts", count_entries(catalogue));
+                                report_text(model ? space_crs(model->space)->name : NULL), "choices", choices, "counts",
+                                count_entries(catalogue));
     return json_pack("{so so}", "outline", summary, "problems", problems);
 }
 
@@ -110,13 +110,13 @@ static json_t *list_main(const Catalogue *catalogue, uint32_t id) {
         entry->kind == ENTRY_OBJECT ? outline_entry_main(catalogue, entry->object, MOST_MAIN) : ids_new();
     json_t *paths = json_array();
     if (variable && variable->target)
-        json_array_append_new(paths, page_call_text(variable->target->path));
+        json_array_append_new(paths, report_text(variable->target->path));
     const GArray *reads = outline_model_reads();
     for (guint i = 0; entry->kind == ENTRY_PROCESS && i < reads->len && ids->len < MOST_MAIN; i++)
         if (g_array_index(reads, CatalogueRead, i).from == id)
             g_array_append_val(ids, g_array_index(reads, CatalogueRead, i).to);
     for (guint i = 0; i < ids->len; i++)
-        json_array_append_new(paths, page_call_text(catalogue->entries[g_array_index(ids, uint32_t, i)].path));
+        json_array_append_new(paths, report_text(catalogue->entries[g_array_index(ids, uint32_t, i)].path));
     return paths;
 }
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "engine/edit/sites.h"
 #include "model/formula/drafts.h"
 #include "workbench/serve/call.h"
 
@@ -31,12 +32,7 @@ EntryKind outline_entry_kind(const json_t *name) {
 
 static void set_text(json_t *json, const char *key, const char *text) {
     if (text && *text)
-        json_object_set_new(json, key, page_call_text(text));
-}
-
-static const char *text_at(const Node *map, const char *key) {
-    const Node *node = node_get(map, key);
-    return node ? node->text : NULL;
+        json_object_set_new(json, key, report_text(text));
 }
 
 static json_t *finite_or_null(double number) { return isfinite(number) ? json_real(number) : json_null(); }
@@ -65,8 +61,8 @@ static const char *source_of(const Variable *variable) {
 static void describe_type(const ValueType *type, json_t *json) {
     json_t *words = json_array();
     for (uint32_t i = 0; i < type->word_count; i++)
-        json_array_append_new(words, page_call_text(type->words[i]));
-    json_object_set_new(json, "unit", page_call_text(type->unit ? type->unit : ""));
+        json_array_append_new(words, report_text(type->words[i]));
+    json_object_set_new(json, "unit", report_text(type->unit ? type->unit : ""));
     json_object_set_new(json, "words", words);
     set_text(json, "values", store_kind_name(type->kind));
 }
@@ -80,7 +76,7 @@ static void describe_resource(const Catalogue *catalogue, const Variable *variab
         written = variable_value_node(variable);
     set_text(json, "source", source_of(variable));
     set_text(json, "text", written ? written->text : NULL);
-    set_text(json, "origin", text_at(spec->data, "file"));
+    set_text(json, "origin", sites_text_at(spec->data, "file"));
     if (variable->quantity)
         describe_type(&variable->quantity->type, json);
     if (spec->alias) {
@@ -106,9 +102,9 @@ static const char *stated_executor(const Catalogue *catalogue, const Node *spec)
 
 json_t *outline_entry_json(const Catalogue *catalogue, uint32_t id) {
     const CatalogueEntry *entry = &catalogue->entries[id];
-    json_t *json = json_pack("{ss so so si sb}", "kind", KINDS[entry->kind], "path", page_call_text(entry->path),
-                             "name", page_call_text(catalogue_name(entry)), "line", (int)catalogue_where(entry).line,
-                             "inherited", catalogue_is_inherited(catalogue, entry));
+    json_t *json = json_pack("{ss so so si sb}", "kind", KINDS[entry->kind], "path", report_text(entry->path), "name",
+                             report_text(catalogue_name(entry)), "line", (int)catalogue_where(entry).line, "inherited",
+                             catalogue_is_inherited(catalogue, entry));
     set_text(json, "about", catalogue_about(entry));
     set_text(json, "file", catalogue_where(entry).file);
     if (entry->kind == ENTRY_OBJECT)
@@ -116,7 +112,7 @@ json_t *outline_entry_json(const Catalogue *catalogue, uint32_t id) {
     else if (catalogue_variable(entry))
         describe_resource(catalogue, catalogue_variable(entry), json);
     else if (entry->kind >= ENTRY_TABLE)
-        set_text(json, "origin", text_at(entry->member->spec, "file"));
+        set_text(json, "origin", sites_text_at(entry->member->spec, "file"));
     if (entry->process) {
         set_text(json, "executor", entry->process->executor);
         set_text(json, "trigger", entry->process->trigger);

@@ -23,10 +23,9 @@ static void add_problem(void *problems, Diagnostic message) {
     const char *severity = message.severity == SITU_ERROR     ? "error"
                            : message.severity == SITU_WARNING ? "warning"
                                                               : "note";
-    json_array_append_new(problems,
-                          json_pack("{ss so si si so}", "severity", severity, "file",
-                                    page_call_text(message.where.file), "line", (int)message.where.line, "column",
-                                    (int)message.where.column, "text", page_call_text(message.text)));
+    json_array_append_new(problems, json_pack("{ss so si si so}", "severity", severity, "file",
+                                              report_text(message.where.file), "line", (int)message.where.line,
+                                              "column", (int)message.where.column, "text", report_text(message.text)));
 }
 
 /* Its texts lie in the arena. */
@@ -41,7 +40,7 @@ static LoadOptions options_of(Arena *arena, const char *file, json_t *choices) {
 static void free_arena(void *arena) { arena_free(arena); }
 
 const Catalogue *outline_model_load(PageCall *call, json_t *arguments, json_t *problems, bool *is_outdated) {
-    const char *file = json_string_value(json_object_get(arguments, "model"));
+    const char *file = page_call_string(arguments, "model");
     if (!file || (kept.catalogue && strcmp(kept.catalogue->model->options.file, file) != 0))
         forget();
     json_decref(kept.asked);

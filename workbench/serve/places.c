@@ -226,7 +226,7 @@ json_t *places_losses(void) {
     json_t *losses = json_array();
     for (CallPlace i = IN_CHECK_WORKER; i < PLACE_COUNT; i++)
         json_array_append_new(losses, json_pack("{ss si so}", "place", call_place_name(i), "count", places[i].losses,
-                                                "why", page_call_text(places[i].last_loss)));
+                                                "why", report_text(places[i].last_loss)));
     return losses;
 }
 

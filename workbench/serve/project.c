@@ -81,7 +81,10 @@ bool project_write(const char *file, const char *text, GError **error) {
     int mode = (int)(old.st_mode & ACCESSPERMS);
     if (!g_file_set_contents_full(target ? target : file, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, mode, error))
         return false;
+    /* The new file has the user's own group, and the umask may have taken the group's rights. */
+    if (target && chown(target, (uid_t)-1, old.st_gid) != 0)
+        mode = (mode & ~S_IRWXG) | (mode & S_IRWXO) << 3;
     if (target)
-        chmod(target, mode); /* the umask may have taken the group's rights */
+        chmod(target, mode);
     return true;
 }

@@ -1,7 +1,6 @@
 /* Reads a run's results for the page: values at one time, and series for charts. */
 #include <math.h>
 
-#include "workbench/report/parts.h"
 #include "workbench/report/thinning.h"
 #include "workbench/serve/runs.h"
 

@@ -36,19 +36,11 @@ static json_t *list_steps(PageCall *call, json_t *arguments) {
         for (uint32_t i = 0; job->drafts && i < job->process.step_count && json_array_size(steps) < MOST_LISTED; i++)
             if (has_rules(&job->drafts[i]) && belongs_to(job, &job->drafts[i], of) &&
                 strcasestr(job->process.path, text))
-                json_array_append_new(steps,
-                                      json_pack("{so si so ss}", "process", page_call_text(job->process.path), "index",
-                                                (int)i, "step", page_call_text(job->process.steps[i].name), "kind",
-                                                job->drafts[i].type->key));
+                json_array_append_new(steps, json_pack("{so si so ss}", "process", report_text(job->process.path),
+                                                       "index", (int)i, "step", report_text(job->process.steps[i].name),
+                                                       "kind", job->drafts[i].type->key));
     }
     return json_pack("{so}", "steps", steps);
-}
-
-static json_t *list_texts(const char *const *texts, size_t count) {
-    json_t *list = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(list, page_call_text(texts[i]));
-    return list;
 }
 
 /* The keys that lead from this node to the one that was read from the same place as `sought`, or NULL. */
@@ -77,6 +69,14 @@ static json_t *keys_of(const Model *model, const Node *node) {
     return keys;
 }
 
+/* Whether `where` or a placeholder picks the rows, which may then be others for each object. */
+static bool is_selected(const Node *table) {
+    bool has_placeholder = table->text && strchr(table->text, '{');
+    for (uint32_t i = 0; i < node_key_count(table); i++)
+        has_placeholder |= is_selected(table->items[i]);
+    return has_placeholder || node_get(table, "where");
+}
+
 static json_t *describe_sheet(const Model *model, const StepDraft *draft, const DecisionSheet *sheet,
                               uint32_t process) {
     static const char *const forms[] = {[SHEET_TEXT] = "text", [SHEET_WORKBOOK] = "workbook", [SHEET_LIST] = "list"};
@@ -86,25 +86,26 @@ static json_t *describe_sheet(const Model *model, const StepDraft *draft, const 
     for (size_t row = 0; row < sheet->row_count; row++)
         json_array_append_new(rows,
                               json_pack("{si so}", "line", (int)sheet->places[row].line, "cells",
-                                        list_texts(sheet->cells + row * sheet->column_count, sheet->column_count)));
+                                        report_texts(sheet->cells + row * sheet->column_count, sheet->column_count)));
     for (guint i = 0; i < sheet->faults->len; i++) {
         const SheetFault *fault = &g_array_index(sheet->faults, SheetFault, i);
         if (fault->process == process)
             json_array_append_new(faults, json_pack("{ss si si so}", "kind", kinds[fault->kind], "row", (int)fault->row,
                                                     "above", (int)fault->above, "cells",
-                                                    list_texts(fault->cells, sheet->column_count)));
+                                                    report_texts(fault->cells, sheet->column_count)));
     }
-    return json_pack("{ss so si ss# so? so so so}", "form", forms[sheet->form], "file",
-                     page_call_text(sheet->where.file), "line", (int)sheet->where.line, "separator", &sheet->separator,
+    return json_pack("{ss so si ss# so? so so so sb sb}", "form", forms[sheet->form], "file",
+                     report_text(sheet->where.file), "line", (int)sheet->where.line, "separator", &sheet->separator,
                      sheet->separator != 0, "keys", sheet->form == SHEET_TEXT ? NULL : keys_of(model, draft->executor),
-                     "headings", list_texts(sheet->headings, sheet->column_count), "rows", rows, "faults", faults);
+                     "headings", report_texts(sheet->headings, sheet->column_count), "rows", rows, "faults", faults,
+                     "hasOtherRows", sheet->has_other_rows, "isSelected", is_selected(draft->executor));
 }
 
 static json_t *list_rules(const Executor *executor) {
     json_t *rules = json_array();
     for (uint32_t i = 0; executor && i < executor->rule_count; i++)
-        json_array_append_new(rules, json_pack("{so so si}", "name", page_call_text(executor->rules[i]), "file",
-                                               page_call_text(executor->rule_places[i].file), "line",
+        json_array_append_new(rules, json_pack("{so so si}", "name", report_text(executor->rules[i]), "file",
+                                               report_text(executor->rule_places[i].file), "line",
                                                (int)executor->rule_places[i].line));
     return rules;
 }
@@ -124,10 +125,10 @@ static json_t *describe_step(PageCall *call, json_t *arguments) {
         const DecisionSheet *sheet = is_table(draft) ? decision_text_sheet(catalogue->model, job->object, draft) : NULL;
         json_t *outputs = json_array();
         for (uint32_t i = 0; i < draft->target_count; i++)
-            json_array_append_new(outputs, page_call_text(draft->targets[i].port));
+            json_array_append_new(outputs, report_text(draft->targets[i].port));
         return json_pack("{s{ss so si so so so?}}", "found", "kind", draft->type->key, "file",
-                         page_call_text(draft->executor->where.file), "line", (int)draft->executor->where.line,
-                         "outputs", outputs, "rules", list_rules(job->process.steps[index].executor), "sheet",
+                         report_text(draft->executor->where.file), "line", (int)draft->executor->where.line, "outputs",
+                         outputs, "rules", list_rules(job->process.steps[index].executor), "sheet",
                          sheet ? describe_sheet(catalogue->model, draft, sheet, job->id) : NULL);
     }
     return json_pack("{sn}", "found");

@@ -4,7 +4,6 @@
 
 #include "base/secrets.h"
 #include "db/store/steering.h"
-#include "workbench/report/parts.h"
 
 enum { MOST_WARNINGS = 50, MOST_SUGGESTED = 2 };
 

@@ -5,7 +5,6 @@
 #include "engine/api/model.h"
 #include "engine/api/supervised.h"
 #include "model/formula/array_paths.h"
-#include "workbench/report/parts.h"
 #include "workbench/serve/run_account.h"
 
 static PageCall *progress_call;
@@ -34,7 +33,7 @@ static situ_model *load_recording(PageCall *call, json_t *arguments, char **reco
     situ_load_options options = {sizeof options, .choices = (const char *const *)choices,
                                  .record = (const char *const *)record, .parameters = (const char *const *)parameters};
     situ_model *model;
-    situ_model_load(context_of(call), json_string_value(json_object_get(arguments, "model")), &options, &model);
+    situ_model_load(context_of(call), page_call_string(arguments, "model"), &options, &model);
     return model;
 }
 
@@ -86,7 +85,7 @@ static json_t *start(PageCall *call, json_t *arguments) {
     const char *file;
     if (!page_call_unpack(call, arguments, "{ss}", "model", &file) || !page_call_allows(call, file))
         return NULL;
-    const char *answer_files[] = {json_string_value(json_object_get(arguments, "answerFile")), NULL};
+    const char *answer_files[] = {page_call_string(arguments, "answerFile"), NULL};
     if (*answer_files && !page_call_allows(call, *answer_files))
         return NULL;
     const situ_model *model = find_model(call, arguments);

@@ -20,7 +20,7 @@ static const char *first_model;
 
 static json_t *describe_server(G_GNUC_UNUSED PageCall *call, G_GNUC_UNUSED json_t *arguments) {
     g_autofree char *folder = g_get_current_dir();
-    return json_pack("{so so so so}", "folder", page_call_text(folder), "model", page_call_text(first_model), "places",
+    return json_pack("{so so so so}", "folder", report_text(folder), "model", report_text(first_model), "places",
                      call_table_places(), "losses", places_losses());
 }
 

@@ -11,7 +11,7 @@ static json_t *list_examples(PageCall *call, G_GNUC_UNUSED json_t *arguments) {
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *readme = examples_readme(names->pdata[i]);
         json_array_append_new(
-            examples, json_pack("{so so}", "name", page_call_text(names->pdata[i]), "readme", page_call_text(readme)));
+            examples, json_pack("{so so}", "name", report_text(names->pdata[i]), "readme", report_text(readme)));
     }
     return json_pack("{so}", "examples", examples);
 }

@@ -25,10 +25,6 @@ static json_t *describe_language(G_GNUC_UNUSED PageCall *call, G_GNUC_UNUSED jso
     return json_pack("{so so}", "schema", json_loads(schema, 0, NULL), "functions", functions);
 }
 
-static const char *text_at(json_t *arguments, const char *key) {
-    return json_string_value(json_object_get(arguments, key));
-}
-
 static const char *text_of(const Node *node) { return node ? node->text : NULL; }
 
 static const Node *types_of(const Catalogue *catalogue) { return node_get(catalogue->model->tree.root, "types"); }
@@ -67,8 +63,8 @@ static const TreeObject *choose_object(const Catalogue *catalogue, TreeObjects o
 
 /* The innermost object around the caret that the model has. NULL in a type that no object has. */
 static const TreeObject *find_scope(const Catalogue *catalogue, json_t *arguments, bool *is_exact) {
-    const CatalogueEntry *near = find_entry(catalogue, text_at(arguments, "near"), ENTRY_KIND_COUNT);
-    const char *type = text_at(arguments, "type");
+    const CatalogueEntry *near = find_entry(catalogue, page_call_string(arguments, "near"), ENTRY_KIND_COUNT);
+    const char *type = page_call_string(arguments, "type");
     const TreeObject *scope = choose_object(catalogue, catalogue->model->tree.objects, type, near);
     json_t *names = json_object_get(arguments, "objects");
     *is_exact = scope;
@@ -94,7 +90,7 @@ static json_t *find_at_caret(PageCall *call, json_t *arguments) {
     const Catalogue *catalogue = outline_model_get(call, arguments);
     bool is_exact = false;
     const TreeObject *scope = catalogue ? find_scope(catalogue, arguments, &is_exact) : NULL;
-    const char *member = text_at(arguments, "member");
+    const char *member = page_call_string(arguments, "member");
     if (!is_exact)
         return answer_entry(catalogue, NULL);
     EntryKind kind = outline_entry_kind(json_object_get(arguments, "kind"));
@@ -129,7 +125,7 @@ static json_t *find_reader(PageCall *call, json_t *arguments) {
         return NULL;
     const Catalogue *catalogue = outline_model_get(call, arguments);
     for (EntryKind kind = ENTRY_RESOURCE; catalogue && kind < ENTRY_KIND_COUNT; kind++) {
-        const CatalogueEntry *near = find_entry(catalogue, text_at(arguments, "near"), kind);
+        const CatalogueEntry *near = find_entry(catalogue, page_call_string(arguments, "near"), kind);
         if (reads_file(catalogue, near, file))
             return answer_entry(catalogue, near);
     }
@@ -189,7 +185,7 @@ static json_t *list_types(PageCall *call, json_t *arguments) {
     const Node *types = catalogue ? types_of(catalogue) : NULL;
     json_t *found = json_object();
     for (uint32_t i = 0; types && i < node_key_count(types); i++)
-        json_object_set_new(found, types->keys[i]->text, page_call_text(text_of(node_get(types->items[i], "about"))));
+        json_object_set_new(found, types->keys[i]->text, report_text(text_of(node_get(types->items[i], "about"))));
     return json_pack("{so}", "types", found);
 }
 

@@ -1,7 +1,7 @@
 /* The dialogs that add a part, an object, a resource or a process. */
 /* global TRIGGERS, askChoice, askData, askForm, askOutline, button, describeItem, editModel, fieldHelp, fileFrom, fill, findEntries, formField,
    html, icon,
-   iconButton, joinPath, parentPath, positionEdits, selectBox, showDialog, state, textBox */
+   iconButton, joinPath, parentPath, positionEdits, readerList, selectBox, showDialog, state, textBox */
 /* exported addPart, keysInFile, BASIC_PARTS */
 
 /**
@@ -50,8 +50,12 @@ async function freeName(parent, stem) {
  *     selected?: string) => Promise<void>} */
 async function addEntry({parent, at}, fields, selected = undefined) {
     const path = joinPath(parent, fields.name);
-    await editModel("edit_add", {parent, ...fields}, `Add ${path}`,
-        async () => at ? positionEdits({[fields.kind === "process" ? `${path}()` : path]: at}) : []);
+    await editModel("edit_add", {parent, ...fields}, `Add ${path}`, async ({readers}) => {
+        if (readers.length && !await showDialog({title: `Hide the outer ${fields.name}?`, buttons: [{label: "Add it", kind: "primary"}],
+            body: [html("p", {}, `These now use a ${fields.name} that lies further out. They would use ${path} instead:`), readerList(readers)]}))
+            throw new Error("Choose another name.");
+        return at ? positionEdits({[fields.kind === "process" ? `${path}()` : path]: at}) : [];
+    });
     state.select(selected ?? path, fields.kind);
 }
 

@@ -1,10 +1,11 @@
 /* Changes the model through the server, which finds the place in the text, and answers the gestures of the other views. */
 /* global askOutline, askText, button, counted, describeItem, gestures, html, lastName, outlineIsCurrent, parentPath, project,
    renamedPositions, shell, showDialog, showNotice, showText, state, whenPageStarts */
-/* exported editModel, setKeys, askForm, askScope, nameFrom, joinPath, fileFrom */
+/* exported editModel, setKeys, askForm, askScope, nameFrom, joinPath, fileFrom, readerList */
 
 /**
  * @typedef {{severity: string, text: string}} FieldProblem
+ * @typedef {{path: string, file: string, line: number}} Reader
  * @typedef {"object"|"type"|"alternative"} EditScope
  * @typedef {{name: string, file: string, count: number}} OwnType A type of the model's own, which `count` objects have.
  *
@@ -115,15 +116,18 @@ async function renameEntry({path: element, kind}) {
     });
 }
 
-/** @type {(path: string, readers: {path: string, file: string, line: number}[], type: ?OwnType) => Promise<any>} */
-function confirmRemoval(path, readers, type) {
-    const reader = ({path, file, line}) => html("li", {}, html("code", {}, path), " ", button(`${file}:${line}`, event => {
+/** @type {(readers: Reader[]) => HTMLElement} */
+const readerList = readers => html("ul", {class: "readers"}, readers.map(({path, file, line}) =>
+    html("li", {}, html("code", {}, path), " ", button(`${file}:${line}`, event => {
         /** @type {Element} */ (event.target).closest("dialog").close();
         showText(file, line, 1);
-    }, {class: "link"}));
+    }, {class: "link"}))));
+
+/** @type {(path: string, readers: Reader[], type: ?OwnType) => Promise<any>} */
+function confirmRemoval(path, readers, type) {
     return showDialog({title: `Delete ${path}?`, buttons: [{label: "Delete", kind: "danger"}], body: [
         type && html("p", {}, `It will be deleted from ${typeText(type)}.`),
-        readers.length > 0 && [html("p", {}, "These use it, and will need mending:"), html("ul", {class: "readers"}, readers.map(reader))]]});
+        readers.length > 0 && [html("p", {}, "These use it, and will need mending:"), readerList(readers)]]});
 }
 
 /** @type {(gesture: {path: string, kind: EntryKind}) => Promise<void>} */
