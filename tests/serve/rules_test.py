@@ -107,6 +107,17 @@ class RulesTest(WorkbenchTest):
         values = [line.split(",")[2] for line in self.situ("export", "rows.gpkg", "pumped").splitlines()[1:]]
         self.assertEqual(values, ["1", "0", "0", "40", "80", "120"])
 
+    def test_a_column_is_not_added_at_the_cost_of_other_cells(self):
+        attempt = """rulesPane.changeSheet('Add', ({headings, rows}) =>
+            ({headings: [...headings, 'freeboard (m)'], set: rows.map(({cells}, row) => [row, [...cells, '-']])})).catch(error => error.message)"""
+        self.write("model.yaml", model := MODEL.replace("weir.csv", "{file: weir.csv, where: {weir: upper}}"))
+        self.write("weir.csv", table := "weir,level,release\nlower,-,1\nupper,-,2\n")
+        self.assertIn("has a column 'freeboard (m)' already", self.show("operator").run(attempt))
+        self.assertIn("rows that the grid does not show", self.show("release").run(attempt))
+        self.assertEqual((self.read("model.yaml"), self.read("weir.csv")), (model, table))
+        self.page.run("rulesPane.grid.setCells([['< 1', '2'], ['>= 1', '3']], {row: 0, column: 1})")
+        self.becomes("weir.csv", "weir,level,release\nlower,-,1\nupper,< 1,2\nupper,>= 1,3\n")
+
     def test_each_row_tells_what_it_did_and_the_instant_becomes_an_example(self):
         page = self.show("release")
         self.run_to("2020-04-01T00:00:00")

@@ -108,6 +108,12 @@ class RunTest(WorkbenchTest):
         self.assertEqual(self.read("model.yaml"), MODEL.replace("catchment: 2 km2", f"catchment: {value} km2"))
         self.assertEqual((self.charted(), page.run("state.run.settings")), (moved, []))
 
+    def test_the_slider_of_an_element_writes_only_that_element(self):
+        text = MODEL.replace("resources:\n", "dimensions: {ion: [so4, cl], pit: [n, s]}\nresources:\n  c: {over: [ion, pit], value: %s}\n", 1)
+        page = self.begin(text % "{so4: 1, else: 2}", runs=False)
+        page.run("describeItem('c[cl,n]', 'resource').then(entry => (sliders.set(entry, 3), sliders.write(entry.path)))")
+        self.assertEqual(self.read("model.yaml"), text % "{so4: 1, else: 2, cl: {else: 2, n: 3}}")
+
     def test_steps_and_stops(self):
         page = self.begin(runs=False)
         whole = self.exported(["run", "model.yaml"])

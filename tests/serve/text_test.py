@@ -215,6 +215,16 @@ class SavingTest(TextCase):
         self.open()
         self.assertEqual(self.saved(), MODEL.replace("situ: 1", "situ: 1 # before and after"))
 
+    def test_two_tabs_keep_their_own_drafts_and_none_holds_a_password(self):
+        page = self.open()
+        keep = "server.tab = '%s', project.open.keepDraft(%s)"
+        for tab, text in ("one", "# first\n" + MODEL), ("two", MODEL + "# last\n"), ("three", MODEL + "# postgresql://u:hidden@host/d\n"):
+            page.run(keep % (tab, json.dumps({"file": "model.yaml", "text": text, "base": MODEL})))
+        self.assertNotIn("hidden", page.run("JSON.stringify(localStorage)"))
+        self.assertEqual(page.run("project.open.unkept.delete('model.yaml')"), True)  # for which the tab would ask before it closes
+        self.open()
+        self.assertEqual(self.saved(), f"# first\n{MODEL}# last\n")
+
     def test_a_file_that_cannot_be_saved_holds_up_no_other(self):
         page = self.open()
         page.run("project.open.open('folder/new.txt')")

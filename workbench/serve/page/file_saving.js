@@ -13,6 +13,9 @@
  * @property {boolean} isDisputed Both were changed in the same lines, so it is not saved until the user has chosen.
  */
 
+/** In a login, a connection string or a key. A browser writes its drafts to disk, so a text that may hold one gets none. */
+const PASSWORD = /:[^\s:@]+@|password["']? *[=:]/i;
+
 class OpenFiles {
     /** @param {(files: string[]) => void} changedOutside @param {() => void} savingChanged */
     constructor(changedOutside, savingChanged) {
@@ -24,7 +27,7 @@ class OpenFiles {
         this.turn = Promise.resolve();
         /** Why the last save failed. @type {?CallError} */
         this.fault = null;
-        /** The files for whose drafts the browser has no room. @type {Set<string>} */
+        /** The files that have no draft, for lack of room or because of a password. @type {Set<string>} */
         this.unkept = new Set();
     }
 
@@ -66,33 +69,41 @@ class OpenFiles {
         return this.inTurn(() => this.load(file));
     }
 
-    /** @param {string} file @returns {string} */
-    draftKey(file) {
-        return `situ.draft ${server.folder}\n${file}`;
+    /** @returns {string} */
+    get draftPrefix() {
+        return `situ.draft ${server.folder}\n`;
     }
 
-    /** @param {OpenFile} entry */
+    /** Each tab has drafts of its own, so that none replaces another's.
+     * @param {OpenFile} entry */
     keepDraft({file, text, base}) {
+        const key = `${this.draftPrefix}${server.tab}\n${file}`;
         this.unkept.delete(file);
-        localStorage.removeItem(this.draftKey(file));
+        localStorage.removeItem(key);
+        if (text === base)
+            return;
+        if ([text, base].some(version => PASSWORD.test(version))) {
+            this.unkept.add(file);
+            return;
+        }
         try {
-            if (text !== base)
-                localStorage.setItem(this.draftKey(file), JSON.stringify({text, base}));
+            localStorage.setItem(key, JSON.stringify({file, text, base}));
         } catch {
             this.unkept.add(file);
         }
     }
 
-    /** Takes up what an earlier page could not save.
+    /** Takes over what other pages could not save. A draft waits for a later visit if one before it is still unsaved.
      * @returns {Promise<void>} */
     async restoreDrafts() {
-        const prefix = this.draftKey("");
-        for (const key of Object.keys(localStorage).filter(name => name.startsWith(prefix))) {
-            const file = key.slice(prefix.length), {text, base} = JSON.parse(localStorage.getItem(key));
+        for (const [key, draft] of Object.entries(localStorage).filter(([name]) => name.startsWith(this.draftPrefix))) {
+            const {file, text, base} = JSON.parse(draft);
+            if (this.unsaved().some(entry => entry.file === file))
+                continue;
             this.entries.set(file, {file, text, base, saved: null, version: "draft", isDisputed: false});
-            await this.reload(file).catch(() => this.entries.delete(file));
+            await this.reload(file).then(() => localStorage.removeItem(key), () => this.entries.delete(file));
+            await this.save();
         }
-        await this.save();
     }
 
     /** @param {OpenFile[]} entries @returns {{file: string, text: ?string, version: ?string}[]} */
@@ -133,6 +144,7 @@ class OpenFiles {
     /** As the tab closes. A browser sends only a small request then, so the drafts stay too. */
     saveAtOnce() {
         const files = this.toSave();
+        this.unsaved().forEach(entry => this.keepDraft(entry)); // a later tab may have taken them over
         if (files.length)
             server.post("file_save", {files, tab: server.tab, closing: true}, {keepalive: true}).catch(() => null);
     }

@@ -207,6 +207,8 @@ class RulesPane {
      * @returns {Promise<void>} */
     async copySheet() {
         const {sheet, file} = this.written, folder = file.slice(0, file.lastIndexOf("/") + 1);
+        if (sheet.isSelected)
+            throw new Error(`The model picks these rows from others. Save ${sheet.file} as CSV in your spreadsheet, and name that file in the text.`);
         await askText({title: "Copy the table", label: "Name of the CSV file", value: sheet.file.replace(/^.*\/|\.\w+$/g, "") + ".csv", act: async name => {
             if (project.files.includes(folder + name))
                 throw new Error(`There already is a file '${folder}${name}'.`);

@@ -14,6 +14,8 @@
  * @property {string[]} headings
  * @property {{line: number, cells: string[]}[]} rows
  * @property {SheetFault[]} faults
+ * @property {boolean} hasOtherRows in its file, which the grid does not show
+ * @property {boolean} isSelected whether `where` or a placeholder picks its rows
  *
  * @typedef {object} SheetChange Its numbers are those of the rows before it.
  * @property {string[]} [headings]
@@ -29,6 +31,10 @@ const delimitedRow = (cells, separator) => cells.map(cell =>
 
 /** @type {(sheet: Sheet, change: SheetChange) => Promise<{file: string, text: string}[]>} */
 async function delimitedEdits(sheet, {headings, set = [], insert, remove}) {
+    if (headings && headings.length !== sheet.headings.length && sheet.hasOtherRows)
+        throw new Error(`${sheet.file} has rows that the grid does not show, so add or delete its columns in the text.`);
+    if (project.open.unsaved().some(({file}) => file === sheet.file))
+        throw new Error(`The last edit of ${sheet.file} is not saved, so the grid does not show it.`);
     const lines = (await project.read(sheet.file)).split("\n").map(line => [line]);
     const heightOf = cells => cells.join("").split("\n").length;
     /** @type {(row: {line: number, cells: string[]}, rows: string[][]) => void} */
@@ -57,6 +63,9 @@ async function delimitedEdits(sheet, {headings, set = [], insert, remove}) {
 /** A list can only grow at its end, so the rows after a new one each move down by one.
  * @type {(sheet: Sheet, change: SheetChange) => Promise<{file: string, text: string}[]>} */
 async function listEdits(sheet, {headings = sheet.headings, set = [], insert, remove}) {
+    const twin = headings.find((heading, i) => headings.indexOf(heading) < i);
+    if (twin !== undefined)
+        throw new Error(`The table has a column '${twin}' already.`);
     const rows = sheet.rows.map(({cells}) => cells), count = rows.length;
     set.forEach(([row, cells]) => rows[row] = cells);
     if (insert)

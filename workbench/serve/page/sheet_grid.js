@@ -160,10 +160,11 @@ class SheetGrid {
 
     /** @param {string[][]} block @param {{row: number, column: number}} at */
     setCells(block, {row, column} = this.at) {
-        this.change("Edit the table", ({headings, rows}) => {
+        this.change("Edit the table", ({headings, rows, isSelected}) => {
             if (block.some(cells => column + cells.length > headings.length))
                 throw new Error("The table has too few columns for these cells.");
-            const merged = block.map((cells, i) => headings.map((_, k) => cells[k - column] ?? rows[row + i]?.cells[k] ?? ""));
+            const fresh = rows[rows.length - 1].cells.map((cell, k) => isSelected && this.roleOf(headings[k]) === "input" ? cell : "");
+            const merged = block.map((cells, i) => headings.map((_, k) => cells[k - column] ?? rows[row + i]?.cells[k] ?? fresh[k]));
             const added = merged.slice(rows.length - row);
             return {set: merged.slice(0, rows.length - row).map((cells, i) => [row + i, cells]),
                 insert: added.length ? {before: rows.length, rows: added} : undefined};

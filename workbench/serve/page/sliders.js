@@ -1,5 +1,5 @@
 /* The constants that have sliders, and the values to which those are moved. slider_rows.js draws them. */
-/* global Emitter, describeItem, editModel, outlineIsCurrent, project, runner, showNotice, state, whenPageStarts */
+/* global Emitter, askForm, describeItem, editModel, outlineIsCurrent, project, runner, showNotice, state, whenPageStarts */
 /* exported sliders, canSlide, sliderWords */
 
 /** @typedef {{entry: Entry, value: ?number}} Slider `value` is in the entry's unit, and null while it is the model's own. */
@@ -9,6 +9,13 @@ const sliderWords = ({values, words = []}) => values === "flag" ? ["false", "tru
 
 /** @type {(entry: ?Entry) => boolean} */
 const canSlide = entry => entry?.source === "constant" && entry.value !== undefined && !["date", "geometry"].includes(entry.values);
+
+/** An array's `value`, with the element that these words name set to the text, and the others as they were.
+ * @type {(old: any, words: string[], text: string) => any} */
+function withElement(old, [word, ...rest], text) {
+    const map = typeof old === "string" ? {else: old} : old ?? {};
+    return word === undefined ? text : {...map, [word]: withElement(map[word] ?? map.else, rest, text)};
+}
 
 /** Its events are `change`, and `release` when a slider is let go. */
 class Sliders {
@@ -83,7 +90,8 @@ class Sliders {
     async write(path) {
         const {entry, value} = this.kept.get(path), unit = /^(?!1\/)\d/.test(entry.unit) ? "" : entry.unit; // "1000 m3" cannot follow a number
         const text = sliderWords(entry)[value] ?? [value, unit].filter(part => part || part === 0).join(" ");
-        await editModel("edit_set", {path, kind: "resource", changes: [{keys: ["value"], value: text}]}, `Set ${path} to ${text}`);
+        const words = path.match(/\[(.*)\]$/)?.[1].split(/, */), old = words && (await askForm(path, "resource")).fields[0].spec.value;
+        await editModel("edit_set", {path, kind: "resource", changes: [{keys: ["value"], value: withElement(old, words ?? [], text)}]}, `Set ${path} to ${text}`);
         await this.checked();
         const now = this.kept.get(path);
         if (now && Math.abs(now.entry.value - value) > 1e-12 * Math.abs(value))
