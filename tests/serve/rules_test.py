@@ -42,7 +42,7 @@ class RulesTest(WorkbenchTest):
     files = {"model.yaml": MODEL, "weir.csv": WEIR, "gate.clp": GATE}
 
     def setUp(self):
-        self.page.call("Page.navigate", url="about:blank")
+        self.leave()
         for file in [*self.folder.glob("*.test.yaml"), *self.folder.glob("alert.*")]:
             file.unlink()
         for name, text in self.files.items():
