@@ -115,6 +115,13 @@ class EditTest(WorkbenchTest):
         (self.folder / "gate.csv").write_bytes("rule,gate\ncafé,2 * level\n".encode("cp1252"))
         self.refused(text % "{file: gate.csv, encoding: CP1252}", "gate.csv:2: .*UTF-8", "edit_rename", path="a.level", name="depth")
 
+    def test_an_edit_is_refused_whole_if_one_of_its_files_is_read_only(self):
+        self.write("fixed.yaml", "resources: {y: {formula: x}}\n")
+        (self.folder / "fixed.yaml").chmod(0o444)
+        self.refused("include: fixed.yaml\nresources: {x: 1}\n", "'fixed.yaml': .*read-only", "edit_rename", path="x", name="z")
+        edit = {"file": "fixed.yaml", "text": "", "version": self.server.call("file_read", file="fixed.yaml")["version"]}
+        self.assertRaisesRegex(CallError, "read-only", self.server.call, "file_save", files=[edit])
+
     def test_ports_keep_their_names(self):
         self.write("a.clp", "(defrule copy (level ?h) => (assert (out ?h)))\n")
         text = "resources:\n  level: 2\n  out: {rules: a.clp, inputs: [level]}\n"

@@ -122,15 +122,25 @@ static void note_versions(json_t *edits, int64_t began) {
     }
 }
 
+/* Of an edit of several files, such as a rename, no part may be saved without the rest. */
+static bool may_save_all(json_t *edits) {
+    for (size_t i = 0; i < json_array_size(edits); i++) {
+        const char *file = page_call_string(json_array_get(edits, i), "file");
+        if (file && project_is_read_only(file))
+            return page_call_fail(&the_call, "cannot change '%s': it or its folder is read-only", file);
+    }
+    return true;
+}
+
 static json_t *answer_to(const PageCallEntry *entry, const char *body, size_t size) {
     json_error_t error;
     json_auto_t *arguments = json_loadb(body, size, 0, &error);
     if (!json_is_object(arguments))
         return page_call_fail(&the_call, "a call takes a JSON object: %s", arguments ? "this is a list" : error.text);
     int64_t began = g_get_real_time();
-    json_t *answer = entry->function(&the_call, arguments);
+    json_auto_t *answer = entry->function(&the_call, arguments);
     note_versions(json_object_get(answer, "edits"), began);
-    return answer;
+    return may_save_all(json_object_get(answer, "edits")) ? json_incref(answer) : NULL;
 }
 
 char *performing_call(const PageCallEntry *entry, const char *body, size_t size) {

@@ -65,6 +65,16 @@ bool project_changed_since(const char *file, int64_t time) {
            microseconds(status.st_mtim) <= g_get_real_time();
 }
 
+/* A file is replaced through its folder. One that nobody may write is meant to stay, even for root. */
+bool project_is_read_only(const char *file) {
+    g_autofree char *target = realpath(file, NULL);
+    g_autofree char *folder = target ? g_path_get_dirname(target) : NULL;
+    struct stat status;
+    return target && stat(target, &status) == 0 &&
+           (!(status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) || access(target, W_OK) != 0 ||
+            access(folder, W_OK) != 0);
+}
+
 static bool fail_as_system(GError **error) {
     int number = errno;
     g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(number), g_strerror(number));
@@ -72,11 +82,15 @@ static bool fail_as_system(GError **error) {
 }
 
 bool project_write(const char *file, const char *text, GError **error) {
+    if (project_is_read_only(file)) {
+        g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_ACCES, "it or its folder is read-only");
+        return false;
+    }
     if (!text)
         return unlink(file) == 0 || errno == ENOENT || fail_as_system(error);
     g_autofree char *target = realpath(file, NULL), *folder = g_path_get_dirname(file);
     struct stat old = {.st_mode = DEFFILEMODE};
-    if (target ? stat(target, &old) != 0 || access(target, W_OK) != 0 : g_mkdir_with_parents(folder, ACCESSPERMS) != 0)
+    if (target ? stat(target, &old) != 0 : g_mkdir_with_parents(folder, ACCESSPERMS) != 0)
         return fail_as_system(error);
     int mode = (int)(old.st_mode & ACCESSPERMS);
     if (!g_file_set_contents_full(target ? target : file, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, mode, error))

@@ -16,6 +16,8 @@ char *project_version(const char *file);
 char *project_version_of(const char *bytes, size_t size);
 /* `time` is as g_get_real_time() gives it. */
 bool project_changed_since(const char *file, int64_t time);
+/* False if there is no such file. */
+bool project_is_read_only(const char *file);
 /* Replaces the file all at once, and keeps its group, its permissions and any symbolic link to it. NULL removes it. */
 bool project_write(const char *file, const char *text, GError **error);
 

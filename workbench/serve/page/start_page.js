@@ -24,7 +24,7 @@ function startFromNothing() {
             throw new Error("Write the step as 15min, 1h, 1d, 1wk, 1mo or 1yr.");
         const file = `${unusedName("model", stem => project.files.includes(`${stem}.yaml`))}.yaml`;
         const quoted = /^\p{L}[\p{L}\d ]*$/u.test(name) && !/^null$/i.test(name) ? name : JSON.stringify(name);
-        await project.edit([{file, text: `situ: 1\nname: ${quoted}\ntime: {start: ${time[0]}, end: ${time[1]}, step: ${time[2]}}\n`}],
+        await project.edit([{file, version: null, text: `situ: 1\nname: ${quoted}\ntime: {start: ${time[0]}, end: ${time[1]}, step: ${time[2]}}\n`}],
             `Make ${file}`);
         project.done.pop();
         project.openModel(file);
