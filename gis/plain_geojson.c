@@ -64,12 +64,23 @@ static bool add_shape(GByteArray *wkb, size_t type, const json_t *coordinates) {
     return count > 0;
 }
 
+/* GDAL limits how deep properties nest, so those that nest at all are left to it. */
+static bool has_flat_properties(const json_t *feature) {
+    const char *name;
+    json_t *value;
+    json_object_foreach(json_object_get(feature, "properties"), name, value) {
+        if (json_is_array(value) || json_is_object(value))
+            return false;
+    }
+    return true;
+}
+
 static bool add_feature(LayerContent *content, const json_t *feature) {
     const json_t *geometry = json_object_get(feature, "geometry");
     size_t index = 0;
     while (index < G_N_ELEMENTS(TYPES) && !is_of_type(geometry, TYPES[index]))
         index++;
-    if (index == G_N_ELEMENTS(TYPES) || !is_of_type(feature, "Feature") ||
+    if (index == G_N_ELEMENTS(TYPES) || !is_of_type(feature, "Feature") || !has_flat_properties(feature) ||
         !has_only(feature, (const char *const[]){"type", "id", "bbox", "properties", "geometry", NULL}) ||
         !has_only(geometry, (const char *const[]){"type", "bbox", "coordinates", NULL}) ||
         !add_shape(content->wkb, POINT + index, json_object_get(geometry, "coordinates")))

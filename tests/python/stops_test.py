@@ -1,3 +1,4 @@
+#!/usr/bin/python3
 """Stepping, and stopping when a condition holds or a rule fires."""
 import unittest
 from datetime import datetime, timedelta
