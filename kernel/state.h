@@ -343,6 +343,8 @@ uint32_t initiator_new(Run *run, uint32_t process);
 bool initiator_set_locals(Run *run, uint32_t id);
 bool tracks_begin(Run *run, uint32_t process);
 Outcome track_walk(Run *run, uint32_t id, bool released);
+/* After the step in which the initiator rests. */
+void track_begin_wait(Run *run, uint32_t id, double delay);
 Outcome track_cut_short(Run *run, uint32_t id);
 
 /* start.c */

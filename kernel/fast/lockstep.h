@@ -84,4 +84,10 @@ static inline __attribute__((always_inline)) bool lockstep_open_instant(Run *run
     return fine;
 }
 
+/* The fewest instants that repay lockstep. */
+enum { LOCKSTEP_WORTH_WHILE = 4 };
+
+/* Runs the instants before `until` that repeat the last one, which had a tape, and counts them. */
+Outcome lockstep_run(Run *run, Time until, uint64_t *count);
+
 #endif

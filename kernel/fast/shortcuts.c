@@ -1,6 +1,7 @@
 /* The life of shortcuts, and the choice of when native code is worth its compiling. */
 #include <float.h>
 
+#include "kernel/fast/plain_steps.h"
 #include "kernel/fast/shortcuts.h"
 
 /* In VM instructions of some 2 ns each. The second is half the true cost, since later runs find the code in the cache.
@@ -106,6 +107,7 @@ void shortcuts_free(Shortcuts *shortcuts) {
     free(shortcuts->process_marks);
     free(shortcuts->resource_marks);
     packings_free(shortcuts->packings, shortcuts->plan);
+    plain_steps_free(shortcuts->plain_steps, shortcuts->plan);
     free(shortcuts->uses);
     free(shortcuts->native);
     free(shortcuts->source);
@@ -133,6 +135,8 @@ static bool load_native(Shortcuts *shortcuts, bool only_if_cached) {
         shortcuts->packings[i].code = functions[count + i].packed;
         shortcuts->has_packed_code |= functions[count + i].packed != NULL;
     }
+    if (functions && !shortcuts->plain_steps)
+        shortcuts->plain_steps = plain_steps_new(shortcuts->plan, shortcuts->native);
     shortcuts->settled = functions || !only_if_cached;
     return functions != NULL;
 }

@@ -101,6 +101,7 @@ struct Shortcuts {
     Use *uses;         /* by shape */
     Native **native;   /* by shape */
     Packing *packings; /* by shape, from when the source is written */
+    struct PlainStep **plain_steps; /* by process, for tracks; NULL until there is native code */
     bool has_packed_code;
     char *source;
     uint64_t work, compile_cost; /* in VM instructions */

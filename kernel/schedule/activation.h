@@ -35,11 +35,14 @@ static inline void activation_begin(Run *run, uint32_t process, uint32_t step, u
         run_tell_beginning(run);
 }
 
+static inline bool activation_is_within_limits(const Run *run) {
+    return run->steps_left > STEPS_TO_SEE_A_LOOP && run->executions_left > STEPS_TO_SEE_A_LOOP;
+}
+
 /* Whether a program with no inputs to make ready may simply be run: nobody listens or overrides, and no loop is being
  * watched. */
 static inline bool activation_is_plain(const Run *run) {
-    return !run->tracer && !run->overrides && run->steps_left > STEPS_TO_SEE_A_LOOP &&
-           run->executions_left > STEPS_TO_SEE_A_LOOP;
+    return !run->tracer && !run->overrides && activation_is_within_limits(run);
 }
 
 #endif

@@ -39,16 +39,8 @@ void calendar_forget(Run *run) {
     wheel_sweep(&run->calendar, is_stale, run);
 }
 
-void calendar_set_due(Run *run, uint32_t process, Time due) {
-    if (due >= run->processes[process].to) {
-        run->cut_off[process] = due;
-        due = TIME_NEVER;
-    }
-    run->processes[process].due = due;
-}
-
 void calendar_wait(Run *run, uint32_t process, double delay) {
-    calendar_set_due(run, process, isinf(delay) ? TIME_NEVER : run->machine.now + (Time)delay);
+    calendar_set_delay(run, process, delay);
     calendar_add(run, run->processes[process].due, process, ENTRY_WAIT);
 }
 

@@ -41,7 +41,19 @@ static inline Time calendar_next_row(const Run *run, uint32_t resource) {
     return series && row < series->count ? series->times[row] : TIME_NEVER;
 }
 
-void calendar_set_due(Run *run, uint32_t process, Time due);
+static inline void calendar_set_due(Run *run, uint32_t process, Time due) {
+    if (due >= run->processes[process].to) {
+        run->cut_off[process] = due;
+        due = TIME_NEVER;
+    }
+    run->processes[process].due = due;
+}
+
+static inline void calendar_set_delay(Run *run, uint32_t process, double delay) {
+    calendar_set_due(run, process, isinf(delay) ? TIME_NEVER : run->machine.now + (Time)delay);
+}
+
+/* The same, and enters it. */
 void calendar_wait(Run *run, uint32_t process, double delay);
 void calendar_forget(Run *run);
 void calendar_watch_lapse(Run *run, uint32_t resource, Time from);

@@ -30,6 +30,20 @@ static inline void queue_push(Queue *queue, QueueEntry entry) {
     queue_rise(queue->items, queue->count - 1, entry);
 }
 
+/* Drops the first entry and adds this one, in a queue whose others are all the root's children. */
+static inline void queue_replace_first(Queue *queue, QueueEntry entry) {
+    QueueEntry *heap = queue->items;
+    size_t least = 1;
+    for (size_t child = 2; child < queue->count; child++)
+        least = heap[child].key < heap[least].key ? child : least;
+    if (queue->count > 1 && heap[least].key < entry.key) {
+        heap[0] = heap[least];
+        heap[least] = entry;
+    } else {
+        heap[0] = entry;
+    }
+}
+
 /* The hole sinks to the bottom before the last entry rises into it: that way no branch hangs on a comparison. */
 static inline __attribute__((always_inline)) QueueEntry queue_pop(Queue *queue) {
     QueueEntry *heap = queue->items, first = heap[0];

@@ -86,7 +86,9 @@ static bool spawn(Run *run, Initiator *parent, uint32_t process) {
     return id != NO_ID;
 }
 
-static inline void begin_wait(Run *run, uint32_t id, Initiator *initiator, const Step *step, double delay) {
+void track_begin_wait(Run *run, uint32_t id, double delay) {
+    Initiator *initiator = run->initiators.items[id];
+    const Step *step = &run->plan->processes[initiator->process].steps[initiator->rests_in];
     initiator->due = isinf(delay) ? TIME_NEVER : run->machine.now + (Time)delay;
     if (step->unless != NO_ID)
         condition_join(run, step->unless, id, true);
@@ -146,7 +148,7 @@ Outcome track_walk(Run *run, uint32_t id, bool released) {
         if (step->spawn != NO_ID && !spawn(run, initiator, step->spawn))
             return OUTCOME_FAIL;
         if (delay >= 0) {
-            begin_wait(run, id, initiator, step, delay);
+            track_begin_wait(run, id, delay);
             return OUTCOME_DONE;
         }
     }

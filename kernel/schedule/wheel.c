@@ -15,6 +15,7 @@ void wheel_free(Wheel *wheel) {
         free(wheel->buckets->lists[i].items);
     free(wheel->buckets);
     free(wheel->near.items);
+    free(wheel->unsorted.items);
 }
 
 static inline void put_in_bucket(Wheel *wheel, QueueEntry entry) {
@@ -39,7 +40,14 @@ static void release_bucket(Queue *bucket) {
     }
 }
 
+static void deal_unsorted(Wheel *wheel) {
+    for (size_t i = 0; i < wheel->unsorted.count; i++)
+        put_in_bucket(wheel, wheel->unsorted.items[i]);
+    wheel->unsorted.count = 0;
+}
+
 void wheel_sweep(Wheel *wheel, bool (*stale)(const void *context, QueueEntry entry), const void *context) {
+    deal_unsorted(wheel);
     Queue all = wheel->near;
     for (unsigned index = 0; wheel->far_count && index < BUCKETS; index++) {
         Queue *bucket = claim_bucket(wheel, index);
@@ -65,12 +73,7 @@ void wheel_sweep(Wheel *wheel, bool (*stale)(const void *context, QueueEntry ent
     free(all.items);
 }
 
-void wheel_push_slowly(Wheel *wheel, QueueEntry entry) {
-    if (entry.key >= wheel->horizon) {
-        put_in_bucket(wheel, entry);
-        wheel->far_count++;
-        return;
-    }
+void wheel_push_crowded(Wheel *wheel, QueueEntry entry) {
     queue_push(&wheel->near, entry);
     /* Dealing all the entries again is paid for by the pushes that called for it. */
     if (++wheel->crowding > wheel_count(wheel) / 2 + BUCKETS)
@@ -85,6 +88,7 @@ static unsigned first_bucket(const Wheel *wheel) {
 }
 
 void wheel_refill(Wheel *wheel, void (*arriving)(void *context, QueueEntry entry), void *context) {
+    deal_unsorted(wheel);
     while (wheel_is_low(wheel)) {
         Queue *bucket = claim_bucket(wheel, first_bucket(wheel));
         int64_t first = INT64_MAX, last = INT64_MIN;

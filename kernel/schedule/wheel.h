@@ -14,6 +14,7 @@ enum { WHEEL_LOW = 8, WHEEL_CROWDED = 64 };
 
 typedef struct {
     Queue near;
+    Queue unsorted; /* far entries that the next refill puts in their buckets */
     int64_t horizon;
     uint64_t base;
     size_t far_count;
@@ -24,7 +25,7 @@ typedef struct {
 #define WHEEL_EMPTY ((Wheel){.horizon = INT64_MAX})
 
 void wheel_free(Wheel *wheel);
-void wheel_push_slowly(Wheel *wheel, QueueEntry entry);
+void wheel_push_crowded(Wheel *wheel, QueueEntry entry);
 /* Moves entries to `near` until it is no longer low, and shows each to `arriving`. */
 void wheel_refill(Wheel *wheel, void (*arriving)(void *context, QueueEntry entry), void *context);
 /* Drops the entries for which `stale` holds. */
@@ -35,10 +36,15 @@ static inline size_t wheel_count(const Wheel *wheel) { return wheel->near.count 
 static inline bool wheel_is_low(const Wheel *wheel) { return wheel->far_count && wheel->near.count < WHEEL_LOW; }
 
 static inline void wheel_push(Wheel *wheel, QueueEntry entry) {
-    if (entry.key < wheel->horizon && wheel->near.count < WHEEL_CROWDED)
+    if (entry.key >= wheel->horizon) {
+        /* Its place does not hang on its time, so the next event need not wait until that is worked out. */
+        LIST_ADD(wheel->unsorted) = entry;
+        wheel->far_count++;
+    } else if (wheel->near.count < WHEEL_CROWDED) {
         queue_push(&wheel->near, entry);
-    else
-        wheel_push_slowly(wheel, entry);
+    } else {
+        wheel_push_crowded(wheel, entry);
+    }
 }
 
 #endif
