@@ -40,6 +40,25 @@ static double triangular(double u, double low, double mode, double high) {
     return high - sqrt((1 - u) * width * (high - mode));
 }
 
+enum { LANES = 4 };
+
+/* The first number of several blocks. Each round waits on the last, so the blocks take their rounds in turn. */
+static inline void uniforms_side_by_side(uint64_t key, uint64_t first, uint64_t stride, uint64_t second,
+                                         double uniforms[LANES]) {
+    philox2x64_ctr_t blocks[LANES];
+#pragma GCC unroll LANES
+    for (unsigned lane = 0; lane < LANES; lane++)
+        blocks[lane] = (philox2x64_ctr_t){{first + lane * stride, second}};
+#pragma GCC unroll philox2x64_rounds
+    for (unsigned round = 0; round < philox2x64_rounds; round++, key += PHILOX_W64_0)
+#pragma GCC unroll LANES
+        for (unsigned lane = 0; lane < LANES; lane++)
+            blocks[lane] = philox2x64_R(1, blocks[lane], (philox2x64_key_t){{key}});
+#pragma GCC unroll LANES
+    for (unsigned lane = 0; lane < LANES; lane++)
+        uniforms[lane] = unit_interval(blocks[lane].v[0]);
+}
+
 /* It looks twice as far each time that the site keeps its pace, so little is worked out in vain. */
 void draw_cache_fill(DrawCache *draw_cache, const Stream *stream, uint32_t operand) {
     uint64_t key = stream->key, epoch = stream->epoch, place = draw_place(stream, operand);
@@ -53,10 +72,17 @@ void draw_cache_fill(DrawCache *draw_cache, const Stream *stream, uint32_t opera
     draw_cache->stride = stride;
     draw_cache->used = 0;
     draw_cache->count = count;
+    double *draws = draw_cache->draws;
+    if (count < LANES) {
+        for (uint32_t i = 0; i < count; i++)
+            draws[i] = unit_interval(random_block(key, epoch + i * stride, place).v[0]);
+    } else {
+        for (uint32_t i = 0; i < count; i += LANES)
+            uniforms_side_by_side(key, epoch + i * stride, stride, place, draws + i);
+    }
     for (uint32_t i = 0; i < count; i++)
-        draw_cache->logarithms[i] = unit_interval(random_block(key, epoch + i * stride, place).v[0]);
-    for (uint32_t i = 0; i < count; i++)
-        draw_cache->logarithms[i] = log(draw_cache->logarithms[i]);
+        draws[i] = -log(draws[i]);
+    draw_cache->next = draws[0];
 }
 
 static double pert(double u, double low, double mode, double high) {

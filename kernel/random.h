@@ -56,11 +56,12 @@ double random_quantile(Distribution distribution, double u, const double *parame
 
 /* The next exponential draws of one site, worked out together before they are asked for. Alone, each is a long chain of
  * steps that wait on each other, and an event loop waits on each delay. */
-enum { DRAW_CACHE_MOST = 16 };
+enum { DRAW_CACHE_MOST = 64 };
 typedef struct {
     uint64_t key, place, next_epoch, stride;
     uint32_t used, count;
-    double logarithms[DRAW_CACHE_MOST];
+    double next;                       /* `draws[used]`, which is quicker to reach here */
+    double draws[DRAW_CACHE_MOST + 1]; /* for a mean of 1 */
 } DrawCache;
 
 static inline uint64_t draw_place(const Stream *stream, uint32_t operand) {
@@ -78,8 +79,9 @@ void draw_cache_fill(DrawCache *draw_cache, const Stream *stream, uint32_t opera
 /* Gives what random_draw() would. */
 static inline double draw_cache_take(DrawCache *draw_cache, double mean) {
     draw_cache->next_epoch += draw_cache->stride;
-    double logarithm = draw_cache->logarithms[draw_cache->used++];
-    return mean > 0 ? -mean * logarithm : NAN;
+    double draw = draw_cache->next;
+    draw_cache->next = draw_cache->draws[++draw_cache->used];
+    return mean > 0 ? mean * draw : NAN;
 }
 
 /* A module's n-th number of this activation. */

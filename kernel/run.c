@@ -64,7 +64,8 @@ static RunStatus advance(Run *run, Time until) {
         if (run->work >= run->work_checkpoint)
             native_consider(run);
         QueueEntry event;
-        Outcome outcome = lone_event_take(run, &event) ? lone_events_run(run, event, until) : instant_run(run, next);
+        bool is_lone = lone_events_are_possible(run) && lone_event_take(run, &event);
+        Outcome outcome = is_lone ? lone_events_run(run, event, until) : instant_run(run, next);
         if (outcome == OUTCOME_DONE)
             outcome = try_lockstep(run, until, &wait);
         if (outcome == OUTCOME_NEED)

@@ -131,7 +131,7 @@ typedef struct {
     CallTimes times;
 } ModuleCall;
 
-enum { DRAW_CACHES = 32, FETCH_LAG = 4 };
+enum { DRAW_CACHES = 32 };
 
 typedef struct Tape Tape;
 typedef struct TransitState TransitState;
@@ -183,7 +183,6 @@ struct Run {
     size_t next_answer;   /* the first of the options' answers that is still to come */
     Wheel calendar;       /* all that is due at a later time */
     size_t stale_entries; /* the entries of the calendar that have been cancelled but not removed */
-    uint32_t fetched[FETCH_LAG], fetch_count; /* the timers that last came near, whose memory is fetched ahead */
 
     /* This instant. */
     IdList due_clocks;

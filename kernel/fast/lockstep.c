@@ -40,11 +40,11 @@ bool lockstep_begin(Run *run, Lockstep *lockstep) {
     lockstep->next = calendar_next(run);
     lockstep->clock_count = lockstep->series_count = 0;
     while (calendar_next(run) == lockstep->next) {
-        QueueEntry entry = run->calendar.near.items[0];
+        QueueEntry entry = wheel_first(&run->calendar);
         if (!(entry.tag == ENTRY_CLOCK ? add_clock(run, lockstep, entry.id)
                                        : entry.tag == ENTRY_ROW && add_series(run, lockstep, entry.id)))
             break;
-        queue_pop(&run->calendar.near);
+        wheel_pop(&run->calendar);
     }
     if (lockstep->clock_count && calendar_next(run) != lockstep->next)
         return true;

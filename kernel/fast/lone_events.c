@@ -5,7 +5,7 @@
 #include "kernel/fast/plain_steps.h"
 #include "kernel/instant.h"
 
-/* The functions that run an event give OUTCOME_DONE and set `wake`, or else leave all to the calendar and set this. */
+/* `wake` is the time of that entry. It stays at this if there is none, or if the calendar has it already. */
 #define NO_WAKE TIME_NEVER
 
 /* A timer that needs no input is run in line. If it turns out to need one, it is started again. */
@@ -80,7 +80,7 @@ static inline Outcome walk(Run *run, PlainStep *const *tracks, uint32_t id, Time
         double delay = machine->delay;
         if (delay < 0)
             continue;
-        if (RARELY(delay == 0 || delay == INFINITY || at == NO_ID))
+        if (RARELY(!(delay > 0 && delay < INFINITY) || at == NO_ID))
             track_begin_wait(run, id, delay);
         else
             *wake = initiator->due = machine->now + (Time)delay;
@@ -116,8 +116,8 @@ static inline bool take_next(Run *run, QueueEntry *event, Time until) {
     Time first = calendar_next(run);
     if (own.key < first && own.key < until)
         return true;
-    if (own.key < until && near->count <= 1 + QUEUE_WAYS && !run->calendar.far_count &&
-        own.key < run->calendar.horizon && calendar_is_private(run, near->items[0])) {
+    if (wheel_is_all_heap(&run->calendar) && own.key < until && near->count <= 1 + QUEUE_WAYS &&
+        calendar_is_private(run, near->items[0])) {
         *event = near->items[0];
         queue_replace_first(near, own);
         if (!RARELY(near->items[0].key == first))
@@ -138,7 +138,8 @@ Outcome lone_events_run(Run *run, QueueEntry event, Time until) {
     run->is_open = true;
     for (;;) {
         Time wake = NO_WAKE;
-        Outcome outcome = event.tag == ENTRY_WAIT ? run_timer(run, event.id, &wake) : walk(run, tracks, event.id, &wake);
+        Outcome outcome =
+            event.tag == ENTRY_WAIT ? run_timer(run, event.id, &wake) : walk(run, tracks, event.id, &wake);
         if (RARELY(outcome != OUTCOME_DONE || has_consequences(run))) {
             calendar_add(run, wake, event.id, event.tag);
             wake = NO_WAKE;

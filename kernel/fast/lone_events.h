@@ -5,15 +5,18 @@
 #include "kernel/schedule/calendar.h"
 
 /* Takes the calendar's first entry if it is such an event. It follows a calendar_next() that found something. */
-static inline bool lone_event_take(Run *run, QueueEntry *event) {
-    Queue *near = &run->calendar.near;
-    if (run->instant_pending || run->solver || run->overrides || !calendar_is_private(run, near->items[0]))
+static inline __attribute__((always_inline)) bool lone_event_take(Run *run, QueueEntry *event) {
+    if (!calendar_is_private(run, wheel_first(&run->calendar)))
         return false;
-    *event = queue_pop(near);
-    if (queue_first_key(near) != event->key)
+    *event = calendar_take(run);
+    if (calendar_next(run) != event->key)
         return true;
-    queue_push(near, *event);
+    wheel_push(&run->calendar, *event);
     return false;
+}
+
+static inline bool lone_events_are_possible(const Run *run) {
+    return !run->instant_pending && !run->solver && !run->overrides;
 }
 
 /* Runs that event, and the lone ones that follow it before `until` while the main loop has nothing to do. */

@@ -98,9 +98,9 @@ struct Shortcuts {
     ResourceKeeping *keepings; /* by resource */
 
     NativeCompiler compiler;
-    Use *uses;         /* by shape */
-    Native **native;   /* by shape */
-    Packing *packings; /* by shape, from when the source is written */
+    Use *uses;                      /* by shape */
+    Native **native;                /* by shape */
+    Packing *packings;              /* by shape, from when the source is written */
     struct PlainStep **plain_steps; /* by process, for tracks; NULL until there is native code */
     bool has_packed_code;
     char *source;

@@ -4,28 +4,6 @@
 #include "kernel/stocks.h"
 #include "kernel/transit.h"
 
-/* Among thousands of timers each is a few cache misses, unless it is fetched while the instants before it run. */
-static void prefetch_state(void *context, QueueEntry entry) {
-    Run *run = context;
-    if (entry.tag % 2)
-        __builtin_prefetch(run->initiators.items[entry.id]);
-    if (entry.tag != ENTRY_WAIT)
-        return;
-    __builtin_prefetch(&run->processes[entry.id]);
-    __builtin_prefetch(&run->machine.last_run[entry.id]);
-    /* The state of one that came a little earlier is here by now, and says where the rest of it lies. */
-    uint32_t *earlier = &run->fetched[run->fetch_count++ % FETCH_LAG];
-    const ProcessState *state = &run->processes[*earlier];
-    *earlier = entry.id;
-    if (state->direct.operands) {
-        __builtin_prefetch(state->direct.operands);
-        __builtin_prefetch(state->direct.operands + 1 + CACHE_LINE / 2 / sizeof(Operand));
-        __builtin_prefetch(&run->machine.cells[state->output]);
-    }
-}
-
-void calendar_refill(Run *run) { wheel_refill(&run->calendar, prefetch_state, run); }
-
 static bool is_stale(const void *run, QueueEntry entry) {
     return entry.tag % 2 && ((const Run *)run)->initiators.items[entry.id]->ticket != entry.tag;
 }
@@ -216,7 +194,7 @@ static void wake(Run *run, QueueEntry entry) {
 bool calendar_open_instant(Run *run) {
     bool answers = false, fine = true;
     while (calendar_next(run) == run->machine.now) {
-        QueueEntry entry = queue_pop(&run->calendar.near);
+        QueueEntry entry = calendar_take(run);
         if (entry.tag % 2) {
             wake(run, entry);
         } else if (entry.tag == ENTRY_WAIT) {

@@ -21,12 +21,40 @@ static inline void calendar_add(Run *run, Time time, uint32_t id, uint32_t tag) 
         wheel_push(&run->calendar, (QueueEntry){time, id, tag});
 }
 
-void calendar_refill(Run *run);
 /* When something is next due, or TIME_NEVER. */
-static inline Time calendar_next(Run *run) {
-    if (wheel_is_low(&run->calendar))
-        calendar_refill(run);
-    return queue_first_key(&run->calendar.near);
+static inline Time calendar_next(Run *run) { return wheel_first_key(&run->calendar); }
+
+/* Among thousands of timers each is a few cache misses, unless it is fetched while the instants before it run. Its
+ * state comes first, and says where the rest of it lies. */
+static inline __attribute__((always_inline)) void calendar_fetch_ahead(const Run *run) {
+    enum { STATE_AHEAD = 10, REST_AHEAD = 4 };
+    const Wheel *wheel = &run->calendar;
+    if (wheel_sorted_count(wheel) <= STATE_AHEAD)
+        return;
+    const QueueEntry *later = &wheel->sorted.items[wheel->taken + STATE_AHEAD],
+                     *sooner = &wheel->sorted.items[wheel->taken + REST_AHEAD];
+    if (later->tag == ENTRY_WAIT) {
+        __builtin_prefetch(&run->processes[later->id]);
+        __builtin_prefetch(&run->machine.last_run[later->id]);
+    } else if (later->tag % 2) {
+        __builtin_prefetch(&run->initiators.items[later->id]);
+    }
+    if (sooner->tag % 2) {
+        __builtin_prefetch(run->initiators.items[sooner->id]);
+        __builtin_prefetch(&run->initiators.items[sooner->id]->ticket);
+    } else if (sooner->tag == ENTRY_WAIT && run->processes[sooner->id].direct.operands) {
+        const ProcessState *state = &run->processes[sooner->id];
+        __builtin_prefetch(state->direct.operands);
+        __builtin_prefetch(state->direct.operands + CACHE_LINE / sizeof(Operand) - 1);
+        __builtin_prefetch(&run->machine.cells[state->output]);
+        __builtin_prefetch(&run->machine.cells[state->output].until);
+    }
+}
+
+/* Takes the first entry, after a calendar_next() that found one. */
+static inline QueueEntry calendar_take(Run *run) {
+    calendar_fetch_ahead(run);
+    return wheel_pop(&run->calendar);
 }
 
 /* Whether the entry wakes an initiator or a timer, and calls for no test. */

@@ -1,6 +1,9 @@
 #include "kernel/schedule/wheel.h"
 
-enum { LEVELS = 8, DIGITS = 256, BUCKETS = LEVELS * DIGITS, SMALL_BUCKET = 16, KEPT_CAPACITY = 2048 };
+#include <string.h>
+
+enum { LEVELS = 8, DIGITS = 256, BUCKETS = LEVELS * DIGITS, KEPT_CAPACITY = 2048 };
+enum { MOST_TO_SORT = 1024, MOST_IN_A_BIN = 16, BINS_PER_ENTRY = 4 };
 
 struct Buckets {
     uint64_t used[BUCKETS / 64]; /* a bit for each that is not empty */
@@ -15,6 +18,7 @@ void wheel_free(Wheel *wheel) {
         free(wheel->buckets->lists[i].items);
     free(wheel->buckets);
     free(wheel->near.items);
+    free(wheel->sorted.items);
     free(wheel->unsorted.items);
 }
 
@@ -49,6 +53,8 @@ static void deal_unsorted(Wheel *wheel) {
 void wheel_sweep(Wheel *wheel, bool (*stale)(const void *context, QueueEntry entry), const void *context) {
     deal_unsorted(wheel);
     Queue all = wheel->near;
+    while (wheel_sorted_count(wheel))
+        LIST_ADD(all) = wheel->sorted.items[wheel->taken++];
     for (unsigned index = 0; wheel->far_count && index < BUCKETS; index++) {
         Queue *bucket = claim_bucket(wheel, index);
         for (size_t i = 0; i < bucket->count; i++)
@@ -71,6 +77,8 @@ void wheel_sweep(Wheel *wheel, bool (*stale)(const void *context, QueueEntry ent
         wheel->far_count++;
     }
     free(all.items);
+    if (!wheel->far_count)
+        wheel->horizon = INT64_MAX;
 }
 
 void wheel_push_crowded(Wheel *wheel, QueueEntry entry) {
@@ -87,9 +95,57 @@ static unsigned first_bucket(const Wheel *wheel) {
     return word * 64 + (unsigned)__builtin_ctzll(wheel->buckets->used[word]);
 }
 
-void wheel_refill(Wheel *wheel, void (*arriving)(void *context, QueueEntry entry), void *context) {
+/* Adds a bucket, whose times run from `first` to `last`, to the sorted list. Its entries are counted into narrow bins,
+ * which leaves few out of order. False, with nothing added, if they are too many or too bunched for that. */
+static bool add_in_order(Queue *sorted, const Queue *bucket, int64_t first, int64_t last) {
+    const QueueEntry *entries = bucket->items;
+    size_t count = bucket->count;
+    if (first == last) {
+        for (size_t i = 0; i < count; i++)
+            LIST_ADD(*sorted) = entries[i];
+        return true;
+    }
+    if (count > MOST_TO_SORT)
+        return false;
+    uint64_t base = biased(first), span = biased(last) - base;
+    unsigned shift = 0;
+    while (span >> shift >= BINS_PER_ENTRY * count)
+        shift++;
+    size_t bins = (span >> shift) + 1;
+    uint16_t places[BINS_PER_ENTRY * MOST_TO_SORT];
+    memset(places, 0, bins * sizeof *places);
+    for (size_t i = 0; i < count; i++)
+        if (++places[(biased(entries[i].key) - base) >> shift] > MOST_IN_A_BIN && shift)
+            return false;
+    for (size_t bin = 0, before = 0; bin < bins; bin++) {
+        size_t own = places[bin];
+        places[bin] = (uint16_t)before;
+        before += own;
+    }
+
+    while (sorted->capacity < sorted->count + count)
+        sorted->items = memory_grow(sorted->items, &sorted->capacity, sizeof *sorted->items);
+    QueueEntry *added = sorted->items + sorted->count;
+    sorted->count += count;
+    for (size_t i = 0; i < count; i++)
+        added[places[(biased(entries[i].key) - base) >> shift]++] = entries[i];
+    for (size_t i = 1; i < count; i++) {
+        for (size_t at = i; at > 0 && added[at - 1].key > added[at].key; at--) {
+            QueueEntry earlier = added[at];
+            added[at] = added[at - 1];
+            added[at - 1] = earlier;
+        }
+    }
+    return true;
+}
+
+void wheel_refill(Wheel *wheel) {
+    /* A longer list lets its reader look ahead, but sends more of the new entries to the heap. */
+    enum { LONG_ENOUGH = 64, SHARE_OF_ALL = 16 };
     deal_unsorted(wheel);
-    while (wheel_is_low(wheel)) {
+    Queue *sorted = &wheel->sorted;
+    sorted->count = wheel->taken = 0;
+    while (sorted->count < LONG_ENOUGH && sorted->count * SHARE_OF_ALL < wheel->far_count) {
         Queue *bucket = claim_bucket(wheel, first_bucket(wheel));
         int64_t first = INT64_MAX, last = INT64_MIN;
         for (size_t i = 0; i < bucket->count; i++) {
@@ -98,13 +154,9 @@ void wheel_refill(Wheel *wheel, void (*arriving)(void *context, QueueEntry entry
         }
         /* The lower levels are empty, so the base may move anywhere within this bucket. */
         wheel->base = biased(first);
-        if (bucket->count <= SMALL_BUCKET || first == last) {
+        if (add_in_order(sorted, bucket, first, last)) {
             wheel->horizon = last + 1;
             wheel->far_count -= bucket->count;
-            for (size_t i = 0; i < bucket->count; i++) {
-                queue_push(&wheel->near, bucket->items[i]);
-                arriving(context, bucket->items[i]);
-            }
         } else {
             wheel->horizon = first;
             for (size_t i = 0; i < bucket->count; i++)

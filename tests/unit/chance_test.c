@@ -120,7 +120,7 @@ static void draw_cache_changes_no_draw(void **state) {
     Stream stream = {0};
     int foreseen = 0;
     for (int i = 0; i < 5000; i++) {
-        int change = g_rand_int_range(random, 0, 40);
+        int change = g_rand_int_range(random, 0, i < 2500 ? 40 : 1000);
         stream = (Stream){stream.key ^ (change == 0),
                           stream.epoch + (change == 1   ? 0
                                           : change == 2 ? 5

@@ -6,6 +6,7 @@
 #include <cmocka.h>
 
 #include "base/compiler.h"
+#include "kernel/fast/plain_steps.h"
 #include "kernel/fast/shortcuts.h"
 #include "kernel/snapshot/snapshot.h"
 #include "tests/support/rig.h"
@@ -152,6 +153,38 @@ static void bare_instants_agree_with_the_general_scheduler(void **state) {
     }
 }
 
+/* Customers queue, pick their way, tie on whole hours, wait for no time or for ever, and in some models fail. */
+static void plain_steps_agree_with_the_general_scheduler(void **state) {
+    (void)state;
+    static const char text[] =
+        "situ: 1\nseed: %u\ntime: {start: 2021-01-01, end: 2021-02-15}\nresources:\n"
+        "  waiting: {shared: true, initial: 0}\n  served: {shared: true, initial: 0}\n"
+        "  backlog: {on_demand: true, formula: 2 * waiting}\n"
+        "  ticks: {initial: 0, formula: prev(ticks) + waiting, wait: exponential(9 h)}\n"
+        "processes:\n  arrivals:\n    track:\n"
+        "      - {name: arrive, formulas: {waiting: waiting + 1}, wait: exponential(2 h), next: arrive}\n"
+        "  servers:\n    initiators: %d\n    track:\n"
+        "      - {name: take, until: 'waiting > 0 * sqrt(%d - served)', formulas: {waiting: waiting - 1},\n"
+        "         wait: 'floor(uniform(0, 3)) * 1 h', next: 'if(chance(0.7), count, check)'}\n"
+        "      - {name: check, formulas: {served: 'served + if(chance(0.3), min(backlog, 1), 0)'}}\n"
+        "      - {name: rest, wait: exponential(1 h), unless: waiting > 2, otherwise: count}\n"
+        "      - {name: count, formulas: {served: 'served + 1 + 0 * sqrt(%d - served)'}, next: take}\n"
+        "  idlers:\n    initiators: %d\n    track:\n"
+        "      - {name: idle, wait: exponential(2 d), next: 'if(chance(0.9), idle, if(chance(0.5), leave, stay))'}\n"
+        "      - {name: stay, wait: never}\n      - {name: leave, wait: 1 h}\n";
+    for (guint32 seed = 1; seed <= 9; seed++) {
+        g_autofree char *model = g_strdup_printf(text, seed, 1 + seed % 2, seed % 3 == 1 ? 300 : 9000,
+                                                 seed % 3 == 2 ? 300 : 9000, seed > 5 ? 400 : 1);
+        g_auto(Rig) rig = rig_open(model, NULL, (LoadOptions){0});
+        g_autofree char *course = assert_courses_agree(&rig);
+        int plain_tests = 0;
+        for (uint32_t p = 0; p < rig.model->plan.process_count; p++)
+            plain_tests += rig.shortcuts->plain_steps[p] && rig.shortcuts->plain_steps[p]->test;
+        assert_int_equal(plain_tests, 1);
+        assert_true(g_str_has_suffix(course, "finished") == (seed % 3 == 0));
+    }
+}
+
 /* Conditions fire at random, pull values ahead of the tape, set each other off, and in some models fail. */
 static void packed_tests_and_windows_agree_with_the_general_scheduler(void **state) {
     (void)state;
@@ -269,6 +302,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(bare_instants_agree_with_the_general_scheduler),
         cmocka_unit_test(packed_tasks_agree_with_the_general_scheduler),
         cmocka_unit_test(packed_tests_and_windows_agree_with_the_general_scheduler),
+        cmocka_unit_test(plain_steps_agree_with_the_general_scheduler),
         cmocka_unit_test(a_short_run_compiles_only_if_many_are_to_follow),
         cmocka_unit_test(shared_sums_agree_with_sums_that_are_written_out),
     };

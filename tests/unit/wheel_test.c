@@ -8,13 +8,12 @@
 
 #include "kernel/schedule/wheel.h"
 
-static void ignore(void *context, QueueEntry entry) { (void)context, (void)entry; }
 static bool is_marked(const void *context, QueueEntry entry) { return entry.tag == *(const uint32_t *)context; }
 
 static int64_t pop(Wheel *wheel) {
-    if (wheel_is_low(wheel))
-        wheel_refill(wheel, ignore, NULL);
-    return queue_pop(&wheel->near).key;
+    int64_t key = wheel_first_key(wheel);
+    assert_int_equal(wheel_first(wheel).key, key);
+    return wheel_pop(wheel).key;
 }
 
 static void entries_come_out_in_order(void **state) {
