@@ -167,7 +167,7 @@ static void plain_steps_agree_with_the_general_scheduler(void **state) {
         "      - {name: take, until: 'waiting > 0 * sqrt(%d - served)', formulas: {waiting: waiting - 1},\n"
         "         wait: 'floor(uniform(0, 3)) * 1 h', next: 'if(chance(0.7), count, check)'}\n"
         "      - {name: check, formulas: {served: 'served + if(chance(0.3), min(backlog, 1), 0)'}}\n"
-        "      - {name: rest, wait: exponential(1 h), unless: waiting > 2, otherwise: count}\n"
+        "      - {name: rest, wait: exponential(1 h), unless: waiting > 2, else: count}\n"
         "      - {name: count, formulas: {served: 'served + 1 + 0 * sqrt(%d - served)'}, next: take}\n"
         "  idlers:\n    initiators: %d\n    track:\n"
         "      - {name: idle, wait: exponential(2 d), next: 'if(chance(0.9), idle, if(chance(0.5), leave, stay))'}\n"
