@@ -126,7 +126,7 @@ static inline bool take_next(Run *run, QueueEntry *event, Time until) {
         until = first;
     }
     calendar_add(run, own.key, own.id, own.tag);
-    return first < until && lone_event_take(run, event);
+    return calendar_next(run) < until && lone_event_take(run, event);
 }
 
 Outcome lone_events_run(Run *run, QueueEntry event, Time until) {
