@@ -27,7 +27,7 @@ bool sites_is_row(const TreeObject *object);
 
 /* NULL unless the map has a scalar under that key. */
 static inline const char *sites_text_at(const Node *map, const char *key) {
-    return node_get(map, key) ? node_get(map, key)->text : NULL;
+    return map && node_get(map, key) ? node_get(map, key)->text : NULL;
 }
 
 static inline bool sites_are_one(Location one, Location other) {

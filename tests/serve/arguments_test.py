@@ -34,8 +34,8 @@ class ArgumentsTest(WorkbenchTest):
         chance = random.Random(1)
         for name in self.calls():
             sound = self.sound()
-            for arguments in [{"model": None}, sound, *({**sound, **{key: chance.choice(WRONG) for key in chance.sample(list(sound), 6)}}
-                                                         for _ in range(ROUNDS))]:
+            spoilt = [{**sound, **{key: chance.choice(WRONG) for key in chance.sample(list(sound), 6)}} for _ in range(ROUNDS)]
+            for arguments in {"model": None}, sound, *spoilt:
                 reply = self.server.lines(name, **arguments)[-1]
                 self.assertIn("messages", reply, f"{name} lost its worker with {arguments}: {reply}")
 
