@@ -7,7 +7,8 @@ from pathlib import Path
 
 from .jobs import ROOT, Environment, Job, Outcome, run_command
 
-SECONDS_PER_PROGRAM = 400
+SECONDS_PER_PROGRAM = 600
+SERVER_SCRIPTS = [f"tests/serve/{name}_test.py" for name in ("safety", "edit", "run", "rules")]
 
 
 def run_unit_test(program: Path, server: Environment, env: Environment) -> Outcome:
@@ -47,3 +48,8 @@ def run_script(script: Path, situ: Path, env: Environment) -> Outcome:
 def find_scripts(situ: Path) -> list[Job]:
     return [Job(str(script.relative_to(ROOT)), partial(run_script, script, situ))
             for script in sorted(ROOT.glob("tests/**/*_test.py"))]
+
+
+def server_scripts(situ: Path, label: str) -> list[Job]:
+    """The workbench's server has no cases, so these take its C code through the sanitizers."""
+    return [Job(name + label, partial(run_script, ROOT / name, situ)) for name in SERVER_SCRIPTS]
