@@ -38,6 +38,23 @@ resources:
 """.replace("\n", "\r\n")
 
 
+SUMP = """\
+situ: 1
+time: {start: 2030-01-01, end: 2030-01-05}
+include: [situ:pool]
+substances: {so4: {}, cu: {}}
+resources:
+  rain: {unit: mm/d, formula: 2 mm/d}
+objects:
+  sump:
+    type: tank
+    resources: {capacity: 2e4, surface: 2 ha, rain_rate: {is: rain}, evaporation_rate: 1, volume: 1e4, decay_rate: 0.1}
+    objects: {outlets: {objects: {pump: {type: outlet}}}}
+set:
+  sump.decay_rate[so4]: 0.3
+"""
+
+
 class BuildTest(WorkbenchTest):
     model = None
 
@@ -178,6 +195,41 @@ class BuildTest(WorkbenchTest):
         self.answer()
         self.has("tub.yaml", "flow: 3 m3/d}, one_of: {present: {}, wide: {resources: {flow: 6 m3/d}}}")
         self.assertIn("2030-01-03T00:00:00,tub,4,m3", self.numbers("tub.yaml"))
+
+    def test_a_part_gets_its_inputs_from_a_link_and_from_a_table_whose_example_outlasts_a_rename(self):
+        self.write("sump.yaml", SUMP)
+        page = self.open()
+        page.click("[data-start='sump.yaml']")
+        self.select("sump")
+        page.point(".hidden-name", text="Here rain means sump.rain")
+        page.point("#entry-form [data-key=decay_rate]", text="so4 0.3, else 0.1")
+        self.select("rain")
+        page.keys("F2")
+        self.answer("shower")
+        self.link("shower", "sump")
+        page.click(".choices .row", text="rain_rate")
+        self.has("sump.yaml", "rain_rate: {is: shower}")
+        page.click("#problem-count")
+        page.click(".problem", text="pump.demand")
+        page.click("[data-key='demand menu']")
+        page.click(".menu button", text="From a decision table")
+        page.until("document.activeElement.name === 'unit'")
+        page.type("L/s")
+        for count, name in enumerate(["sump.volume", "month"], 2):
+            page.click("#rules-pick-input")
+            page.type(f"{name}\n")
+            page.until(f"document.querySelectorAll('.rule-inputs button').length === {count}")
+        page.click("dialog [type=submit]")
+        page.click(".sheet td.output")
+        page.type("5\n")
+        self.has("sump-outlets-pump-demand.csv", "month,demand (L/s)\nalways,-,-,5\n")
+        self.assertIn("sump.outlets.pump.flow,0.005,m3/s", self.numbers("sump.yaml"))
+        page.click("#run-button")
+        page.click("#rules-save:enabled")
+        self.answer()
+        page.run("gestures.emit('rename', {path: 'sump', kind: 'object'})")
+        self.answer("pit")
+        self.assertIn("1 passed, 0 failed", self.situ("test", "sump.outlets.pump.demand.test.yaml"))
 
     def test_an_example_is_copied_and_a_part_placed_on_its_map(self):
         page = self.open()

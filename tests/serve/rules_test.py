@@ -95,8 +95,8 @@ class RulesTest(WorkbenchTest):
         page.click(".sheet td", text=">= 6")
         page.type("6..8\n")
         page.keys("Shift+Enter")
-        page.until(f"document.activeElement === {CELL.format(2, 1)}".replace("].cells", "]?.cells"))
         page.type("idle")
+        page.until(f"document.activeElement.parentElement === {CELL.format(2, 1)}".replace("].cells", "]?.cells"))
         page.keys("Tab")
         page.type(">= 8")
         page.keys("Tab")
@@ -106,6 +106,8 @@ class RulesTest(WorkbenchTest):
         self.situ("run", "model.yaml", "-o", "rows.gpkg")
         values = [line.split(",")[2] for line in self.situ("export", "rows.gpkg", "pumped").splitlines()[1:]]
         self.assertEqual(values, ["1", "0", "0", "40", "80", "120"])
+        page.keys("Ctrl+Enter")
+        page.until("state.run")
 
     def test_a_column_is_not_added_at_the_cost_of_other_cells(self):
         attempt = """rulesPane.changeSheet('Add', ({headings, rows}) =>

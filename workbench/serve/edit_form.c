@@ -91,6 +91,24 @@ static json_t *elements_json(const Member *member) {
     return words;
 }
 
+/* What `set` or a table gives it. For an array, the text is a map of the elements that are given so. */
+static json_t *setting_json(const Form *form, const Member *member) {
+    const Members members = form->object->resources;
+    const Node *setting = member->element ? NULL : member->setting;
+    json_auto_t *text = setting ? report_text(setting->text) : json_object();
+    for (const Member *each = members.items; member->element && each < members.items + members.count; each++) {
+        if (!each->element || !each->setting || !g_str_equal(member_stem(each), member_stem(member)))
+            continue;
+        const char *words = each->name + strlen(member_stem(each)) + 1;
+        json_object_set_new(text, arena_text(form->arena, words, strcspn(words, "]")),
+                            report_text(each->setting->text));
+        setting = setting ? setting : each->setting;
+    }
+    return setting ? json_pack("{sO so si}", "text", text, "file", report_text(setting->where.file), "line",
+                               (int)setting->where.line)
+                   : NULL;
+}
+
 static json_t *type_json(const Form *form, const char *const *keys) {
     const Model *model = form->catalogue->model;
     const Node *body = sites_type_body(form->arena, model, form->object, keys);
@@ -124,17 +142,17 @@ static json_t *field_json(const Form *form, const CatalogueEntry *entry) {
                 json_object_set_new(spec, *key, edit_node_json(written->text ? written : node_get(written, *key)));
     }
     const Variable *variable = catalogue_variable(entry);
-    const Node *setting = member->setting;
+    const Node *written_unit = node_get(member->spec, "unit");
+    const char *unit = variable && variable->quantity ? variable->quantity->type.unit
+                       : written_unit                 ? written_unit->text
+                                                      : NULL;
     g_autofree char *path = g_strndup(entry->path, strcspn(entry->path, "["));
     json_t *field = json_pack(
         "{ss ss ss so so so* so so* so* si sb sb sb sb sb}", "path", path, "name", keys[1], "section", keys[0], "spec",
-        spec, "unit", report_text(variable && variable->quantity ? variable->quantity->type.unit : NULL), "elements",
-        elements_json(member), "problems", problems, "setting",
-        setting ? json_pack("{so so}", "text", report_text(setting->text), "file", report_text(setting->where.file))
-                : NULL,
-        "type", is_inherited && is_users ? type_json(form, keys) : NULL, "line", (int)member->where.line, "own", is_own,
-        "inherited", is_inherited, "input", is_users || is_input(form, entry), "needed", lacks_source(entry), "written",
-        variable && variable->produced && !variable->spec->executor);
+        spec, "unit", report_text(unit), "elements", elements_json(member), "problems", problems, "setting",
+        setting_json(form, member), "type", is_inherited && is_users ? type_json(form, keys) : NULL, "line",
+        (int)member->where.line, "own", is_own, "inherited", is_inherited, "input", is_users || is_input(form, entry),
+        "needed", lacks_source(entry), "written", variable && variable->produced && !variable->spec->executor);
     /* Its other alternatives would share a change, unless the chosen one speaks of it already. */
     YamlSite alternative = sites_of_alternative(form->arena, form->catalogue->model, form->object, keys);
     if (alternative.keys && !sites_follow(form->catalogue->model->tree.root, alternative.keys))

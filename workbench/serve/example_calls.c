@@ -3,6 +3,7 @@
 #include "engine/example_file.h"
 #include "engine/explain/verdict.h"
 #include "model/yaml/splice.h"
+#include "workbench/serve/edit_form.h"
 #include "workbench/serve/runs.h"
 
 static json_t *read_json(char *text) {
@@ -54,18 +55,20 @@ static json_t *try_examples(PageCall *call, json_t *arguments) {
     return is_bad ? NULL : json_pack("{sO}", "results", results);
 }
 
-static json_t *describe_file(json_t *name, const Node *choose) {
+static json_t *describe_file(json_t *name, const Node *root) {
+    const Node *choose = node_get(root, "choose");
     json_t *choices = json_object();
     for (uint32_t i = 0; i < node_key_count(choose); i++)
         json_object_set_new(choices, choose->keys[i]->text, report_text(choose->items[i]->text));
-    return json_pack("{sO so}", "file", name, "choose", choices);
+    return json_pack("{sO so so}", "file", name, "choose", choices, "keys", edit_node_json(root));
 }
 
-/* Which of these files of examples are for the process. One that names no step counts for each. */
+/* Which of these files of examples are for the model, and for the process if one is named. One that names no step
+ * counts for each. */
 static json_t *find_examples(PageCall *call, json_t *arguments) {
-    const char *process, *model;
+    const char *process = NULL, *model;
     json_t *files, *name;
-    if (!page_call_unpack(call, arguments, "{ss ss so}", "model", &model, "process", &process, "files", &files))
+    if (!page_call_unpack(call, arguments, "{ss s?s so}", "model", &model, "process", &process, "files", &files))
         return NULL;
     Arena *arena = arena_new();
     Archive *archive = archive_new(NULL);
@@ -77,11 +80,12 @@ static json_t *find_examples(PageCall *call, json_t *arguments) {
         const Node *root =
             file ? node_read(arena, archive, unheard, archive_resolve(archive, NULL, file), (Location){0}) : NULL;
         const char *step = sites_text_at(root, "step"), *its_model = sites_text_at(root, "model");
-        if (its_model && g_strcmp0(sites_text_at(root, "process"), process) == 0 &&
-            (!step || g_strcmp0(step, page_call_string(arguments, "step")) == 0) &&
+        bool is_wanted = !process || (g_strcmp0(sites_text_at(root, "process"), process) == 0 &&
+                                      (!step || g_strcmp0(step, page_call_string(arguments, "step")) == 0));
+        if (its_model && is_wanted &&
             g_strcmp0(archive_resolve(archive, root->where.file, its_model), archive_resolve(archive, NULL, model)) ==
                 0)
-            json_array_append_new(found, describe_file(name, node_get(root, "choose")));
+            json_array_append_new(found, describe_file(name, root));
     }
     diagnostics_free(unheard);
     archive_free(archive);

@@ -1,7 +1,6 @@
 /* The dialogs that add a part, an object, a resource or a process. */
-/* global TRIGGERS, askChoice, askData, askForm, askOutline, button, describeItem, editModel, fieldHelp, fileFrom, fill, findEntries, formField,
-   html, icon,
-   iconButton, joinPath, parentPath, positionEdits, readerList, selectBox, showDialog, state, textBox */
+/* global TRIGGERS, askChoice, askData, askForm, askOutline, button, describeItem, editModel, fieldHelp, fileFrom, fill, findEntries, formField, html,
+   icon, iconButton, joinPath, parentPath, plainAbout, positionEdits, readerList, selectBox, showDialog, state, textBox */
 /* exported addPart, keysInFile, BASIC_PARTS */
 
 /**
@@ -62,12 +61,10 @@ async function addEntry({parent, at}, fields, selected = undefined) {
 /** @type {(part: Part, where: Destination, name: string, body: Content, act: (name: string) => Promise<unknown>) => Promise<unknown>} */
 function showAddDialog({title, about, id}, {parent}, name, body, act) {
     const nameBox = textBox({key: "name", value: name, required: true});
-    const closed = showDialog({title: `New ${title.toLowerCase()}${parent && ` in ${parent}`}`,
-        body: [html("p", {class: "dialog-about"}, about), formField("Name", nameBox.element), body],
+    return showDialog({title: `New ${title.toLowerCase()}${parent && ` in ${parent}`}`,
+        body: [html("p", {class: "dialog-about"}, plainAbout(about)), formField("Name", nameBox.element), body],
         buttons: [{label: [":data", ":table"].includes(id) ? "Choose the file…" : "Add", kind: "primary",
             act: () => act(nameBox.input.value.trim().replace(/[\s-]+/g, "_"))}]});
-    nameBox.input.select();
-    return closed;
 }
 
 /** @type {(part: Part & {prompts?: Prompt[]}, where: Destination) => Promise<unknown>} */
@@ -124,7 +121,7 @@ async function addProcess(part, where) {
 function inputPrompt(field, holder, scope) {
     let keys = null;
     const box = textBox({key: field.name, label: field.name, unit: field.unit, scope,
-        placeholder: field.spec.is && `from ${field.spec.is.split(".")[0]}, once there is one`});
+        placeholder: field.spec.is && `from ${field.spec.is.split(".")[0]}, if empty`});
     const place = html("div", {class: "prompt-control"});
     const pick = async () => {
         keys = await askData(field, holder) ?? keys;
@@ -138,7 +135,8 @@ function inputPrompt(field, holder, scope) {
         [box.element, iconButton("data", `Take ${field.name} from a data file`, pick, {"data-key": `${field.name} file`})]);
     draw();
     return {field, text: () => keys ? "" : box.input.value.trim(), keys: () => keys && keysInFile(holder, keys),
-        element: html("div", {class: "prompt"}, html("span", {class: "field-name"}, field.name), place, html("small", {}, fieldHelp(field)))};
+        element: html("div", {class: "prompt"}, html("span", {class: "field-name"}, field.name.split(/(?<=_)/).map(part => [part, html("wbr")])),
+            place, html("small", {}, fieldHelp(field)))};
 }
 
 /** The group of outlets that a new one goes into; or null.

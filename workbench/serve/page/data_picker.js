@@ -184,7 +184,7 @@ class DataPicker {
         const record = {number: 0, label: path, state: "finished", start, end, reached: end, seriesOf: () => drawn,
             resourceOf: () => ({path, about: null, unit, kind: "number", supply: "held", words: []})};
         const group = new ChartGroup([start, end]),
-            chart = new Chart(group, {key: path, title: path, height: 110}, chartPlot({lines: [{path}]}, [record]));
+            chart = new Chart(group, {key: path, title: path, height: 140}, chartPlot({lines: [{path}]}, [record]));
         group.charts = [chart];
         return chart;
     }

@@ -54,6 +54,7 @@ async function showDialog({title, body, buttons = [], cancel = buttons.length ? 
             html("button", {type: "submit", class: choice.kind}, choice.label) : button(choice.label, () => press(choice), {class: choice.kind})))));
     const closed = openModal(dialog, false);
     (dialog.querySelector("[autofocus]") || dialog.querySelector("input, select, textarea") || dialog.querySelector("[type=submit]"))?.focus();
+    dialog.querySelector("input:focus")?.select();
     await closed;
     return result;
 }
@@ -69,12 +70,10 @@ const emptyState = (iconName, text, ...actions) => html("div", {class: "empty-st
  * @type {(options: {title: string, label: string, value?: string, help?: Content, confirm?: string, act?: (text: string) => any}) => Promise<?string>} */
 function askText({title, label, value = "", help, confirm = "OK", act}) {
     const input = /** @type {HTMLInputElement} */ (html("input", {type: "text", value, required: true, spellcheck: "false", autocomplete: "off"}));
-    const answer = showDialog({title, body: formField(label, input, help), buttons: [{label: confirm, kind: "primary", act: async () => {
+    return showDialog({title, body: formField(label, input, help), buttons: [{label: confirm, kind: "primary", act: async () => {
         await act?.(input.value.trim());
         return input.value.trim();
     }}]});
-    input.select();
-    return answer;
 }
 
 /** A list that narrows as the user types. Gives the value of the option that was taken, or null.

@@ -70,7 +70,7 @@ function textBox(options) {
         {"data-key": key, "aria-label": label, placeholder, required, spellcheck: "false", autocomplete: "off", rows: isLong && 1,
             type: !isLong && "text"}));
     input.defaultValue = value;
-    const unitLabel = unit && unit !== "1" && html("span", {class: "box-unit"}, formatUnit(unit)), fault = html("p", {class: "fault", role: "alert"});
+    const unitLabel = unit && formatUnit(unit) && html("span", {class: "box-unit"}, formatUnit(unit)), fault = html("p", {class: "fault", role: "alert"});
     const mirror = html("div", {class: "box-text"}, input);
     const follow = () => {
         mirror.dataset.text = isLong ? `${input.value} ` : "";

@@ -2,10 +2,14 @@
 /* global askChoice, button, findEntries, formatPeriod, formatUnit, formatValue, gestures, html, icon, parentPath, placeOnMap, shell,
    showMenu, showText, state, whenPageStarts */
 /* exported entryIcon, entryKindText, entryDetail, entryValue, entryResource, entryRow, showEntryMenu, openEntry, executorText, canJoin, joinEntries,
-   selectEntry, runValueText */
+   selectEntry, runValueText, plainAbout */
 
 const EXECUTOR_WORDS = {formulas: "formulas", decide: "decision table", rules: "rules", module: "C module", sql: "SQL query", track: "track"};
 const SOURCE_WORDS = {constant: "constant", stock: "stock", data: "data", asked: "asked for", shared: "shared resource", alias: "alias"};
+
+/** The library's descriptions put names between backticks.
+ * @type {(about: ?string) => string} */
+const plainAbout = about => (about || "").trim().replace(/`/g, "");
 
 /** @type {(executor: string) => string} */
 const executorText = executor => EXECUTOR_WORDS[executor] || executor;
@@ -85,10 +89,10 @@ function openEntry({path, kind}) {
     shell.show("diagram");
 }
 
-/** An object may flow to another, and a resource or process may read a resource.
+/** An object may flow to another, and a resource, a process or an object may read a resource.
  * @type {(from: Entry, to: Entry) => boolean} */
 const canJoin = (from, to) => from.path !== to.path &&
-    (from.kind === "object" ? to.kind === "object" : from.kind === "resource" && (to.kind === "resource" || to.kind === "process"));
+    (from.kind === "object" ? to.kind === "object" : from.kind === "resource" && ["resource", "process", "object"].includes(to.kind));
 
 /** @type {(from: Entry, to: Entry) => void} */
 const joinEntries = (from, to) => gestures.emit(from.kind === "object" ? "link" : "read", {from: from.path, to: to.path});

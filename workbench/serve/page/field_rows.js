@@ -1,6 +1,7 @@
 /* One input of an object in the inspector: its value with the unit, its help, its problems, and the other ways to give it. */
-/* global askChoice, askData, askScope, button, editModel, entryDetail, entryIcon, fileFrom, findEntries, formField, formatUnit, html, icon,
-   iconButton, nameFrom, parentPath, problemLines, savingBox, selectBox, setKeys, showDialog, showMenu, state, textBox, withUnit */
+/* global askChoice, askData, askScope, button, describeItem, editModel, entryDetail, entryIcon, fileFrom, fill, findEntries, formField, html, icon,
+   iconButton, joinPath, nameFrom, newDecisionTableFor, parentPath, plainAbout, problemLines, savingBox, selectBox, setKeys, shell, showDialog,
+   showMenu, showText, state, textBox, withUnit */
 /* exported fieldRow, fieldHelp, valueControl, changeField, pickData, pickAlias, splitUnit */
 
 const LONGEST_BESIDE_NAME = 11;
@@ -13,6 +14,15 @@ const splitUnit = text => text.match(/^(-?[\d.]+(?:e[-+]?\d+)?) +([^\s\d+*/(-]\S
  * @type {(field: Field) => string} */
 const valueKey = ({spec}) => "rate" in spec || spec.shared ? "initial" : ["value", "formula", "is"].find(key => key in spec) || "value";
 
+/** The text that gives its value, or for an array perhaps a map of texts.
+ * @type {(field: Field) => any} */
+function writtenValue(field) {
+    const {spec, setting, elements} = field, own = spec[valueKey(field)] ?? "";
+    if (!setting || typeof setting.text === "string" || !own || elements?.every(word => setting.text[word]))
+        return setting?.text ?? own;
+    return typeof own === "string" ? {...setting.text, else: own} : {...own, ...setting.text};
+}
+
 /** @type {(field: Field) => EntryKind} */
 const kindOf = ({section}) => /** @type {EntryKind} */ ({resources: "resource", processes: "process", tables: "table", rasters: "raster"}[section]);
 
@@ -20,7 +30,7 @@ const kindOf = ({section}) => /** @type {EntryKind} */ ({resources: "resource", 
 function fieldHelp({spec: {about, range}, unit}) {
     const [low, high] = Array.isArray(range) ? range : [], end = number => /^[-\d.e]+$/.test(number) && unit !== "1" ? withUnit(number, unit) :
         number;
-    return [about?.trim(), low && high ? `From ${low} to ${end(high)}.` : high ? `At most ${end(high)}.` :
+    return [plainAbout(about), low && high ? `From ${low} to ${end(high)}.` : high ? `At most ${end(high)}.` :
         low && low !== "0" && `At least ${end(low)}.`].filter(Boolean).join(" ");
 }
 
@@ -72,7 +82,7 @@ async function typeInto(form, field, text) {
 /** A number that is typed bare keeps the unit that is shown beside it.
  * @type {(form: Form, field: Field, options?: {isLong?: boolean}) => HTMLElement} */
 function valueControl(form, field, {isLong = false} = {}) {
-    const {spec, name, setting, section} = field, written = setting?.text ?? spec[valueKey(field)] ?? "";
+    const {spec, name, setting, section} = field, written = writtenValue(field);
     const opener = (iconName, text, click) =>
         button([icon(iconName), html("span", {class: "row-name"}, text)], click, {class: "box-button", "data-key": name, title: text});
     const source = section === "tables" ? spec : spec.data;
@@ -81,10 +91,14 @@ function valueControl(form, field, {isLong = false} = {}) {
             [source.column, source.file || source.source].filter(Boolean).join(" in ") || "Choose a file…",
             () => source.source || source.variable ? state.select(field.path, kindOf(field)) : pickData(form, field));
     if (field.written || ["decide", "rules", "module", "sql", "ask"].some(key => key in spec))
-        return opener(spec.ask ? "asked" : "rules", spec.ask ? "asked during the run" : "from a process", () => state.select(field.path, "resource"));
+        return opener(spec.ask ? "asked" : "rules", spec.ask ? "asked during the run" : spec.decide ? "from a decision table" : "from a process", () => {
+            state.select(field.path, "resource");
+            if (spec.decide || spec.rules)
+                shell.show("rules");
+        });
     if (typeof written !== "string")
         return opener("data", Object.entries(written).map(pair => pair.join(" ")).join(", "),
-            () => field.elements ? editElements(form, field) : state.select(field.path, "resource"));
+            () => setting ? showText(setting.file, setting.line, 1) : field.elements ? editElements(form, field) : state.select(field.path, "resource"));
     const words = Array.isArray(spec.values) ? spec.values : spec.values === "flag" || /^(true|false)$/.test(written) ? ["true", "false"] : [];
     if (words.includes(written))
         return selectBox(name, words.map(word => [word]), written, word => typeInto(form, field, word));
@@ -98,12 +112,13 @@ function valueControl(form, field, {isLong = false} = {}) {
 function fieldMenu(form, field) {
     const {path, spec, own, inherited, elements, section} = field, kind = kindOf(field),
         isPlain = section === "resources" && valueKey(field) !== "initial";
-    const isTyped = !spec.data && !spec.ask && typeof (spec[valueKey(field)] ?? "") === "string";
+    const isTyped = !spec.data && !spec.ask && !spec.decide && typeof (spec[valueKey(field)] ?? "") === "string";
     return [
         section === "resources" && !isTyped &&
             {label: "One number or formula", icon: "constant", run: () => changeField(form, field, {[isPlain ? "value" : "initial"]: "0"})},
         (isPlain || section === "tables") && {label: "From a data file…", icon: "data", run: () => pickData(form, field)},
         isPlain && {label: "The same as…", icon: "alias", run: () => pickAlias(form, field)},
+        isPlain && !elements && !spec.decide && {label: "From a decision table…", icon: "decide", run: () => newDecisionTableFor(field)},
         Boolean(elements) && {label: spec.over === "substance" ? "For each substance…" : "For each element…", icon: "table",
             run: () => editElements(form, field)},
         own && inherited && {label: "Back to its type's value", icon: "undo", run: () => setKeys({path, kind}, {"": null})},
@@ -111,14 +126,23 @@ function fieldMenu(form, field) {
     ];
 }
 
+/** A part has many names of its own, such as `rain`. If the user's text has one that also stands further out, this comes to say so.
+ * @type {(form: Form, text: string) => HTMLElement} */
+function hiddenNameNote({path, fields}, text) {
+    const element = html("small", {class: "hidden-name"});
+    const names = text.split(/[^\p{L}\d_.]+/u).filter(word => fields.some(({name, own}) => name === word && !own));
+    Promise.all(names.map(name => describeItem(joinPath(parentPath(path), name), "resource"))).then(items => fill(element,
+        items.filter(Boolean).map(({name, path: outer}) => `Here ${name} means ${path}.${name}. To use the ${outer} outside, rename that. `)));
+    return element;
+}
+
 /** @type {(form: Form, field: Field) => HTMLElement} */
 function fieldRow(form, field) {
     const {name, path, spec, needed, own, inherited, problems, setting} = field, help = fieldHelp(field);
     const more = iconButton("more", `Other ways to give ${name}`, () => showMenu(fieldMenu(form, field), more),
         {"aria-haspopup": "menu", "data-key": `${name} menu`});
-    const lack = spec.is ? `The model has no ${spec.is}. Add that, or give a value in ${formatUnit(field.unit || "")} here.` : "";
-    const text = setting?.text ?? spec[valueKey(field)] ?? "",
-        isWide = spec.data || typeof text !== "string" || splitUnit(text)[0].length > LONGEST_BESIDE_NAME;
+    const lack = spec.is ? `The model has no ${spec.is}. Add that, or give a value here.` : "";
+    const text = writtenValue(field), isWide = spec.data || typeof text !== "string" || splitUnit(text)[0].length > LONGEST_BESIDE_NAME;
     const inData = state.problems.filter(({file}) => file && `/${file}`.endsWith(`/${(spec.data ?? spec).file}`)).slice(0, 1);
     const marks = [isWide && "is-wide", needed && "is-needed", inherited && !own && !setting && "is-default",
         problems.some(({severity}) => severity === "error") && "is-wrong"];
@@ -128,5 +152,6 @@ function fieldRow(form, field) {
         valueControl(form, field, {isLong: Boolean(isWide)}), more,
         html("div", {class: "field-notes"}, help && html("small", {title: help}, help),
             setting && html("small", {}, `Its value is set in ${setting.file}.`),
-            problemLines(needed && lack ? [{severity: "error", text: lack}] : needed ? [] : [...problems, ...inData])));
+            problemLines(needed && lack ? [{severity: "error", text: lack}] : needed ? [] : [...problems, ...inData]),
+            problems.length > 0 && typeof text === "string" && form.path && hiddenNameNote(form, text)));
 }

@@ -10,7 +10,7 @@
  * @typedef {object} Gestures
  * @property {{from: string, to: string}} link Two objects: `from` is to flow to `to`.
  * @property {{from: string}} unlink The object is to flow nowhere.
- * @property {{from: string, to: string}} read Two resources or processes: `to` is to read `from`.
+ * @property {{from: string, to: string}} read The resource, process or object `to` is to read the resource `from`.
  * @property {{part: ?string, parent: string, at?: Point, place?: MapPoint}} add Something new in the object `parent`. `part` is what
  *     was dragged, or null if the user has yet to say what. Put `await positionEdits({[path]: at})` into the same undo step.
  * @property {{path: string, place: MapPoint}} place The object is to lie here on the map.

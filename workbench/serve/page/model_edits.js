@@ -1,6 +1,6 @@
 /* Changes the model through the server, which finds the place in the text, and answers the gestures of the other views. */
-/* global askOutline, askText, button, counted, describeItem, gestures, html, lastName, outlineIsCurrent, parentPath, project,
-   renamedPositions, shell, showDialog, showNotice, showText, state, whenPageStarts */
+/* global askChoice, askOutline, askText, button, changeField, counted, describeItem, formatUnit, gestures, html, lastName, outlineIsCurrent,
+   parentPath, project, renamedExamples, renamedPositions, shell, showDialog, showNotice, showText, sliders, state, whenPageStarts */
 /* exported editModel, setKeys, askForm, askScope, nameFrom, joinPath, fileFrom, readerList */
 
 /**
@@ -17,7 +17,8 @@
  * @property {?string} unit
  * @property {string[]} [elements] of an array
  * @property {FieldProblem[]} problems
- * @property {{text: string, file: string}} [setting] a value from `set` or from a table, which overrules `spec`
+ * @property {{text: string|Object<string, string>, file: string, line: number}} [setting] a value from `set` or from a table, which overrules
+ *     `spec`. That of an array is by element, and may lack some
  * @property {OwnType} [type] if it comes from one
  * @property {string} [alternative] the chosen one of its object, if that does not speak of it
  * @property {boolean} own whether the object itself speaks of it
@@ -103,15 +104,19 @@ async function renameEntry({path: element, kind}) {
     await askText({
         title: `Rename ${path}`, label: "New name", value: lastName(path), confirm: "Rename",
         help: `It changes wherever the model uses it${type ? `, and in ${typeText(type)}` : ""}.`,
-        act: name => {
-            const newPath = joinPath(parentPath(path), name), moved = text => `${text}.`.startsWith(`${path}.`) ? newPath + text.slice(path.length) :
-                text;
-            return editModel("edit_rename", {path, kind, name}, `Rename ${path}`, async answer => {
-                await project.edit([...answer.edits.splice(0), ...await renamedPositions(path, newPath)], `Rename ${path}`);
+        act: async name => {
+            const newPath = joinPath(parentPath(path), name), slid = [...sliders.kept.values()];
+            const moved = text => `${text}.`.replace("[", ".").startsWith(`${path}.`) ? newPath + text.slice(path.length) : text;
+            await editModel("edit_rename", {path, kind, name}, `Rename ${path}`, async answer => {
+                await project.edit([...answer.edits.splice(0), ...await renamedPositions(path, newPath), ...await renamedExamples(moved)],
+                    `Rename ${path}`);
                 const choices = state.choices.map(choice => choice.split("=").map((side, i) => i ? side : moved(side)).join("="));
                 state.set({selection: moved(state.selection), level: moved(state.level), ...String(choices) !== String(state.choices) && {choices}});
                 return [];
             });
+            await sliders.checked();
+            for (const {entry, value} of slid.filter(slider => !sliders.kept.has(slider.entry.path) && moved(slider.entry.path) !== slider.entry.path))
+                sliders.set({...entry, path: moved(entry.path)}, value);
         },
     });
 }
@@ -167,9 +172,26 @@ async function addToFormula(to, name, kind) {
             editModel("edit_set", {path, scope, typed: text}, `Change ${path}`)});
 }
 
+/** Asks which of the object's inputs is to be the same as the resource. Those that lack a value come first.
+ * @type {(from: string, object: string) => Promise<unknown>} */
+async function feedInput(from, object) {
+    state.select(object, "object");
+    const form = await askForm(object, "object");
+    const inputs = form.fields.filter(({input, section, spec, path}) => input && section === "resources" && !("rate" in spec) && path !== from)
+        .sort((a, b) => Number(b.needed) - Number(a.needed));
+    if (!inputs.length)
+        return showNotice(`${object} has no input that could take ${from}.`);
+    const field = await askChoice(`Which input of ${object} is ${from}?`, text => inputs.filter(({name}) => name.includes(text)).map(value =>
+        ({label: value.name, detail: [value.needed && "needed", formatUnit(value.unit || "")].filter(Boolean).join(" · "), value})));
+    return field && changeField(form, field, {is: await nameFrom(object, from, field.name)});
+}
+
 /** @type {(gesture: {from: string, to: string}) => Promise<unknown>} */
 async function addReading({from, to}) {
-    const {kind} = await describeItem(to), [field] = (await askForm(to, kind)).fields, name = await nameFrom(parentPath(to), from);
+    const {kind} = await describeItem(to);
+    if (kind === "object")
+        return feedInput(from, to);
+    const [field] = (await askForm(to, kind)).fields, name = await nameFrom(parentPath(to), from);
     state.select(to, kind);
     const {inputs = {}, formulas, track} = field.spec;
     if (!["decide", "rules", "module", "sql"].some(key => field.spec[key]) || formulas || track)

@@ -1,15 +1,26 @@
 /* The model's errors and warnings: a list whose rows open the text, and their count in the bar. */
-/* global button, counted, emptyState, fill, html, icon, shell, showText, state, whenPageStarts */
+/* global button, counted, describeItem, emptyState, fill, html, icon, parentPath, shell, showText, state, whenPageStarts */
+/* exported openProblem */
 
 const PROBLEM_ORDER = ["error", "warning", "note"];
 
+/** The library's text cannot be changed, so a problem that lies there leads to the object that it names, whose inputs can.
+ * @type {(problem: Problem) => Promise<unknown>} */
+async function openProblem({file, line, column, text}) {
+    const name = (!file || file.startsWith("situ:")) && text.match(/'([^']+)'/)?.[1], item = name && await describeItem(name);
+    if (!item)
+        return file && showText(file, line || 1, column || 1);
+    state.select(item.kind === "object" ? item.path : parentPath(item.path), "object");
+    return shell.show("inspector");
+}
+
 /** @type {(problem: Problem) => HTMLElement} */
-function problemRow({severity, file, line, column, text}) {
-    const [first, ...advice] = text.split("\n");
+function problemRow(problem) {
+    const {severity, file, line, text} = problem, [first, ...advice] = text.split("\n");
     return button([icon(severity === "note" ? "help" : severity),
         html("span", {class: "problem-text"}, first, advice.map(each => html("small", {class: "line"}, each.trim()))),
         file && html("small", {}, line ? `${file}:${line}` : file)],
-    () => file && showText(file, line || 1, column || 1), {class: `row problem is-${severity}`});
+    () => openProblem(problem), {class: `row problem is-${severity}`});
 }
 
 whenPageStarts(() => {

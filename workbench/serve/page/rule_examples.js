@@ -1,17 +1,39 @@
 /* Saves an instant as an example for `situ test`, and tries the examples of a process. */
-/* global button, counted, formField, formatTime, html, icon, project, server, showDialog, showText, state */
-/* exported renderExamples, saveExample, tryExamples */
+/* global button, counted, formField, formatTime, html, icon, lastName, project, server, showDialog, showText, state */
+/* exported renamedExamples, renderExamples, saveExample, tryExamples */
 
 /**
  * @typedef {{given: Object<string, string>, calls: Object<string, any>, expect: Object<string, ?string>, fires: string[]}} RuleExample
  * @typedef {{file: string, choose: Object<string, string>, error?: string, results: {name: string, line: number, failures: string}[]}} TriedFile
  */
 
+/** The model's files of examples; only those of a step, if one is given.
+ * @type {(step?: {process: string, step: ?string}) => Promise<{file: string, choose: Object<string, string>, keys: any}[]>} */
+async function findExamples(step = undefined) {
+    const files = project.files.filter(file => /\.test\.ya?ml$/.test(file));
+    return files.length ? (await server.call("examples_find", {...step, files})).found : [];
+}
+
+/** The edits by which examples follow a rename: in their process, their choices and the paths that they give. A name with no dot may be
+ * a port's, which stays. `moved` gives the new path for an old one.
+ * @type {(moved: (path: string) => string) => Promise<FileEdit[]>} */
+async function renamedExamples(moved) {
+    const renames = (path, map, rename) => Object.keys(map ?? {}).filter(key => rename(key) !== key)
+        .map(key => ({op: "rename", path: [...path, key], value: rename(key)}));
+    const edits = await Promise.all((await findExamples()).map(async ({file, keys: {process, choose, examples}}) => {
+        if (typeof process !== "string" || !Array.isArray(examples))
+            return [];
+        const changes = [...moved(process) === process ? [] : [{op: "set", path: ["process"], value: moved(process)}], ...renames(["choose"], choose, moved),
+            ...examples.flatMap((example, i) => [...renames(["examples", `${i}`, "given"], example?.given, key => key.includes(".") ? moved(key) : key),
+                ...renames(["examples", `${i}`, "expect"], example?.expect, key => key === lastName(process) ? lastName(moved(process)) : key)])];
+        return changes.length ? (await server.call("edit_yaml", {file, changes})).edits : [];
+    }));
+    return edits.flat();
+}
+
 /** @type {(step: RuleStep) => Promise<TriedFile[]>} */
 async function tryExamples({process, step}) {
-    const files = project.files.filter(file => /\.test\.ya?ml$/.test(file));
-    const {found} = files.length ? await server.call("examples_find", {process, step, files}) : {found: []};
-    return Promise.all(found.map(async ({file, choose}) =>
+    return Promise.all((await findExamples({process, step})).map(async ({file, choose}) =>
         ({file, choose, ...await server.call("examples_try", {file}).catch(error => ({error: error.message, results: []}))})));
 }
 

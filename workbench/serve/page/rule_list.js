@@ -1,8 +1,15 @@
 /* The rules of a rule set, each with what it did at the time cursor. */
 /* global button, formatNumber, html, icon, iconButton, runUntilFired, showMore, showText, withUnit */
-/* exported renderRuleList, ruleNote */
+/* exported renderRuleList, roundedText, ruleNote */
 
 const MOST_RULES_SHOWN = 200;
+
+/** Long numbers keep enough digits to be told from a bound that a person would write.
+ * @type {(text: string) => string} */
+const roundedText = text => text.replace(/\b\d+\.\d{7,}\b/g, number => {
+    const rounded = Number(Number(number).toPrecision(7));
+    return rounded === Number(rounded.toPrecision(4)) ? number : String(rounded);
+});
 
 /** @type {(effect: RuleEffect) => string} */
 function effectWords({effect, resource, value, unit}) {
@@ -12,7 +19,7 @@ function effectWords({effect, resource, value, unit}) {
 
 /** What a rule did, or what it saw that kept it from firing.
  * @type {(rule: JudgedRule) => string} */
-const ruleNote = ({firings = [], failed, because}) => failed ? failed.saw.join(", ") :
+const ruleNote = ({firings = [], failed, because}) => failed ? roundedText(failed.saw.join(", ")) :
     because ?? [...new Set(firings.flatMap(({effects}) => effects.map(effectWords)))].join("; ");
 
 /** @type {(rule: JudgedRule) => Content} */

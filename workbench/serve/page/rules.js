@@ -1,7 +1,7 @@
 /* The pane of rules: one rule set or decision table at a time, with what each rule did at the time cursor. */
-/* global SheetGrid, askChoice, askText, button, columnName, emptyState, fill, refill, findEntries, formatTime, html, icon,
-    newDecisionTable, newRuleSet, note, outlineIsCurrent, project, renderExamples, renderRuleList, ruleNote, saveExample, server,
-    sheetEdits, shell, showMenu, showText, state, tryExamples, whenPageStarts, askOutline, delimitedRow, latestOnly */
+/* global SheetGrid, askChoice, askOutline, askRuleInput, askText, button, columnHeading, columnName, delimitedRow, emptyState, fill, formatTime,
+   html, icon, latestOnly, newDecisionTable, newRuleSet, note, openProblem, outlineIsCurrent, parentPath, project, refill, renderExamples,
+   renderRuleList, roundedText, ruleNote, saveExample, server, sheetEdits, shell, showMenu, showText, state, tryExamples, whenPageStarts */
 /* exported showRules */
 
 /**
@@ -125,7 +125,7 @@ class RulesPane {
     draw() {
         const {written, parts} = this, verdict = state.stale ? null : this.judgement.verdict;
         const files = new Set(written?.sheet ? [written.sheet.file] : written?.rules.map(({file}) => file));
-        const problems = state.problems.filter(({file}) => files.has(file) || !written?.rules.length);
+        const problems = state.problems.filter(({file}) => files.has(file) || (!written?.rules.length && state.outline?.condition !== "sound"));
         const judged = new Map(verdict?.rules.map(rule => [rule.name, rule]));
         this.drawBar();
         refill(parts.instant, written && this.describeInstant());
@@ -142,8 +142,8 @@ class RulesPane {
                     emptyState("rules", "This model has no rules yet. A decision table says what to do under which conditions.",
                         button("New decision table…", () => newDecisionTable(), {class: "primary"})));
         }
-        refill(parts.problems, problems.filter(({severity}) => severity !== "note").map(({severity, file, line, column, text}) =>
-            button([icon(severity), html("span", {}, text)], () => file && showText(file, line, column), {class: `row ${severity}`, title: `${file}:${line}:${column}`})));
+        refill(parts.problems, problems.filter(({severity}) => severity !== "note").map(problem => button([icon(problem.severity), html("span", {}, problem.text)],
+            () => openProblem(problem), {class: `row ${problem.severity}`, title: `${problem.file}:${problem.line}:${problem.column}`})));
     }
 
     /** @returns {Content} */
@@ -152,9 +152,9 @@ class RulesPane {
         if (!state.run || state.stale)
             return note(state.run ? "The model has changed. Run it again" : "Run the model", " to see what each rule does at the time cursor.");
         if (!verdict)
-            return why && note(why);
+            return why && note(state.run.state !== "finished" && state.cursor >= state.run.reached ? "The run has not got past the time cursor." : why);
         const listed = values => Object.entries(values).filter(([, value]) => value !== null)
-            .map(([name, value]) => html("span", {class: "given"}, name, " ", html("b", {}, String(value))));
+            .map(([name, value]) => html("span", {class: "given", title: value}, name, " ", html("b", {}, roundedText(String(value)))));
         return [html("p", {}, html("time", {}, formatTime(Date.parse(`${verdict.time}Z`))), listed(example.given), listed(example.calls),
             icon("right"), listed(example.expect), verdict.gave_way && "It gave way to the next producer."),
         verdict.failure && html("p", {class: "fault"}, verdict.failure)];
@@ -166,7 +166,7 @@ class RulesPane {
         const source = sheet || written?.rules[0] || written, focused = this.parts.bar.contains(document.activeElement) && document.activeElement.id;
         const news = [{label: "New decision table…", icon: "decide", run: newDecisionTable}, {label: "New rule set…", icon: "rules", run: newRuleSet}];
         refill(this.parts.bar,
-            step && written && button([icon(step.kind), this.nameOf(step), icon("down")], () => this.chooseStep(), {id: "rules-step", title: "Show other rules"}),
+            step && written && button([icon(step.kind), html("span", {class: "row-name"}, this.nameOf(step)), icon("down")], () => this.chooseStep(), {id: "rules-step", title: "Show other rules"}),
             isOpen && [button([icon("plus"), "Row"], () => this.grid.addRow(Infinity), {id: "rules-add-row"}),
                 button([icon("plus"), "Input"], () => this.addInput(), {id: "rules-add-input"})],
             sheet?.form === "workbook" ? button("Copy to a CSV file, to edit it here…", () => this.copySheet(), {id: "rules-copy"}) :
@@ -193,14 +193,9 @@ class RulesPane {
 
     /** @returns {Promise<void>} */
     async addInput() {
-        const {process} = this.step, object = process.slice(0, process.lastIndexOf(".") + 1);
-        const heading = await askChoice("Which resource is the new input?", async text => [
-            ...(await findEntries(text, "resource")).entries.map(({path, unit, about}) => ({label: path, detail: about, icon: "constant",
-                value: `${path.startsWith(object) ? path.slice(object.length) : path}${unit ? ` (${unit})` : ""}`})),
-            ..."month".includes(text) ? [{label: "month", detail: "the month of the year", value: "month"}] : [],
-            ...text ? [{label: `“${text}”`, detail: "as it is typed, for a port", value: text}] : []]);
-        if (heading)
-            this.grid.addColumn(heading);
+        const input = await askRuleInput(parentPath(this.step.process), {offersMonth: true, offersPort: true});
+        if (input)
+            this.grid.addColumn(columnHeading(input));
     }
 
     /** The workbook stays as it is, and the model reads the copy.

@@ -1,6 +1,6 @@
 /* The inspector's heading, which says what is selected, and its list of what that reads and what reads it. */
-/* global button, counted, entryIcon, entryKindText, entryRow, fill, formatNumber, formatTime, groupBy, html, icon, iconButton, isWithin,
-   latestOnly, nodeKey, note, parentPath, runValueText, shell, showEntryMenu, showMore, showText, state, valuesAt, whenPageStarts */
+/* global button, counted, entryIcon, entryKindText, entryRow, fill, formatNumber, formatTime, groupBy, html, icon, iconButton, isWithin, latestOnly,
+   nodeKey, note, parentPath, plainAbout, runValueText, shell, showEntryMenu, showMore, showText, state, valuesAt, whenPageStarts */
 
 const CONNECTIONS_AT_FIRST = 12;
 
@@ -21,7 +21,7 @@ function selectionHeading(item) {
             html("div", {}, html("h3", {id: "selection-name"}, path ? name : state.outline.name || state.outline.model),
                 html("small", {}, path ? entryKindText(item) : `${counted(counts.objects, "object")}, ${counted(counts.resources, "resource")}`,
                     parent && [" · in ", button(parent, () => state.select(parent, "object"), {class: "link"})])), more),
-        about && html("p", {class: "selection-about"}, about),
+        about && html("p", {class: "selection-about"}, plainAbout(about)),
         html("div", {class: "selection-place"},
             file && button([icon("text"), `${file}:${line}`], () => showText(file, line, 1), {class: "link", id: "selection-line", title: "Show it in the text (T)"}),
             html("span", {id: "selection-value"}),

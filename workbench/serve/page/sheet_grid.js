@@ -20,6 +20,8 @@ class SheetGrid {
         this.at = {row: 0, column: 0};
         /** @type {?HTMLInputElement} */
         this.editor = null;
+        /** What is typed while a row is being added. It is for that row, and not for the cell that still has the focus. @type {?string} */
+        this.typedAhead = null;
         this.head = html("thead");
         this.body = /** @type {HTMLTableSectionElement} */ (html("tbody", {
             keydown: event => this.answerKey(event), paste: event => this.paste(event), focusin: event => this.follow(event.target),
@@ -99,9 +101,11 @@ class SheetGrid {
     answerKey(event) {
         const {key, altKey, ctrlKey, metaKey, shiftKey} = event, {row, column} = this.at;
         const step = {ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1]}[key];
-        if (event.target === this.editor)
+        if (event.target === this.editor || (key === "Enter" && (ctrlKey || metaKey)))
             return;
-        if (step && altKey && step[0])
+        if (this.typedAhead !== null && !ctrlKey && !metaKey)
+            this.typedAhead += key.length === 1 ? key : "";
+        else if (step && altKey && step[0])
             this.moveRow(step[0]);
         else if (step)
             this.moveTo(row + step[0], column + step[1]);
@@ -175,12 +179,19 @@ class SheetGrid {
      * @param {number} before @param {(?string)[]} cells */
     async addRow(before, cells = []) {
         let row = 0;
-        await this.change("Add a row", ({headings, rows}) => {
-            row = Math.min(before, rows.length);
-            const above = rows[Math.max(0, row - 1)].cells;
-            return {insert: {before: row, rows: [headings.map((heading, i) => cells[i] ?? (this.roleOf(heading) === "input" ? above[i] : ""))]}};
-        });
-        this.moveTo(row, cells.length ? this.view.sheet.headings.findIndex(heading => this.roleOf(heading) === "output") : 0);
+        this.typedAhead = "";
+        try {
+            await this.change("Add a row", ({headings, rows}) => {
+                row = Math.min(before, rows.length);
+                const above = rows[Math.max(0, row - 1)].cells;
+                return {insert: {before: row, rows: [headings.map((heading, i) => cells[i] ?? (this.roleOf(heading) === "input" ? above[i] : ""))]}};
+            });
+            this.moveTo(row, cells.length ? this.view.sheet.headings.findIndex(heading => this.roleOf(heading) === "output") : 0);
+            if (this.typedAhead)
+                this.edit(this.typedAhead);
+        } finally {
+            this.typedAhead = null;
+        }
     }
 
     /** @returns {void} */
