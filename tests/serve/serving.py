@@ -111,10 +111,11 @@ class Page(Browser):
     """Real input of mouse and keyboard. A target is a point of the window, or a selector, which is waited for."""
 
     def visit(self, address: str) -> None:
+        """Asks the page whether it has loaded, since the event may be that of an earlier navigation."""
         for url in "about:blank", address:
             self.events.clear()
             self.call("Page.navigate", url=url)
-            self.wait_for("Page.loadEventFired")
+            self.until(f"location.protocol === '{urlsplit(url).scheme}:' && document.readyState === 'complete'")
         self.run("pageStarted")
 
     def reload(self) -> None:
