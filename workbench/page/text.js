@@ -68,11 +68,11 @@ function formatPeriod(period) {
 }
 
 /** @type {(unit: string) => string} */
-const formatUnit = unit => unit.replace(/\b([kcm]?m)([23])\b/g, (_, length, power) => length + "²³"[power - 2])
+const formatUnit = unit => unit.replace(/^1$/, "").replace(/\b([kcm]?m)([23])\b/g, (_, length, power) => length + "²³"[power - 2])
     .replace(/\bu([gm])\b/g, "µ$1").replace(/\bdeg([CF])\b/g, "°$1");
 
 /** @type {(text: string, unit: string) => string} */
-const withUnit = (text, unit) => unit ? `${text}${/^\d/.test(unit) ? " × " : "\u00a0"}${formatUnit(unit)}` : text;
+const withUnit = (text, unit) => unit && unit !== "1" ? `${text}${/^\d/.test(unit) ? " × " : "\u00a0"}${formatUnit(unit)}` : text;
 
 /** Empty for a number or a date.
  * @type {(resource: Resource) => string[]} */

@@ -36,7 +36,7 @@ class ChartChoice {
         this.changed();
     }
 
-    /** Of an object's values, those that the run has recorded come first.
+    /** Of an object's values, those that the run has recorded come first. The quality of its water comes second.
      * @returns {Promise<void>} */
     async followSelection() {
         const {item} = state, varies = entry => entry.kind === "resource" && entry.source !== "constant" && entry.values !== "geometry";
@@ -45,9 +45,14 @@ class ChartChoice {
         state.keep("charted", this.selection = item.path);
         const paths = item.kind === "resource" ? [item].filter(varies).map(({path}) => path) :
             [...new Set([...item.main, ...item.members.entries.filter(entry => varies(entry) && !entry.inherited && !entry.target).map(({path}) => path)])];
-        const found = await valuesAt(paths.length > 1 ? paths : []).catch(() => new Map()), recorded = paths.filter(path => found.get(path)?.recorded);
+        const quality = item.water && item.members.entries.find(entry => varies(entry) && entry.name.startsWith("concentration["));
+        const asked = quality ? [...paths, quality.path] : paths;
+        const found = await valuesAt(asked.length > 1 ? asked : []).catch(() => new Map()), recorded = paths.filter(path => found.get(path)?.recorded);
+        const [first, ...others] = recorded.length ? recorded : paths;
+        const shown = !quality || found.get(quality.path)?.recorded === false ? [first, ...others] :
+            [first, `${item.path}.concentration`, ...others].filter(path => !path?.includes(".concentration["));
         if (item.path && paths.length && item.path === this.selection)
-            this.select((recorded.length ? recorded : paths).slice(0, MOST_SELECTION_CHARTS).map(path => [path]));
+            this.select(shown.slice(0, MOST_SELECTION_CHARTS).map(path => [path]));
     }
 
     /** @returns {Promise<void>} */

@@ -2,7 +2,7 @@
 /* global ICONS, counted, entryDetail, entryIcon, entryKindText, executorText, fill, lastName, svg */
 /* exported sizeNode, nodeShape, edgeShape, edgeCourse, arrowMarkers, fillNode */
 
-const MOST_LABEL_CHARACTERS = 26, BADGE_STEP = 15;
+const MOST_LABEL_CHARACTERS = 26, LONGEST_FULL_SIZE_VALUE = 12, BADGE_STEP = 15;
 
 /** @type {?CanvasRenderingContext2D} */
 let labelRuler = null;
@@ -67,7 +67,7 @@ function fillNode(node, shape, value) {
     fill(detail, hasOwnLine ? shortened(node.headline.name) : value || nodeDetail(node)).classList.toggle("value", Boolean(value) && !hasOwnLine);
     shape.classList.toggle("has-value", hasOwnLine);
     if (node.kind === "object")
-        fill(detail.nextElementSibling, value);
+        fill(detail.nextElementSibling, value).classList.toggle("is-long", value.length > LONGEST_FULL_SIZE_VALUE);
 }
 
 /** Where an edge leaves `node` for `other`, and in which direction. `shift` parts two edges that join the same nodes.

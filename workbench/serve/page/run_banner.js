@@ -84,12 +84,19 @@ function showRunBanner(trouble = null) {
     else if (run?.failure)
         shell.setBanner("run", failureAccount(run.failure, run.reached), "bad");
     else
-        shell.setBanner("run", run?.pause && pauseForm(run.pause), "caution");
+        shell.setBanner("run", run?.pause && !state.stale && pauseForm(run.pause), "caution");
     if (takesFocus)
         /** @type {HTMLElement} */ (document.querySelector("#pause [name=value]"))?.focus();
 }
 
 whenPageStarts(() => {
-    runner.events.on("trouble", showRunBanner);
+    /* Errors that kept the model from running are taken down once it has none. */
+    let isAboutErrors = false;
+    runner.events.on("trouble", trouble => {
+        isAboutErrors = Boolean(trouble) && state.outline?.condition !== "sound";
+        showRunBanner(trouble);
+    });
+    state.on("outline", () => isAboutErrors && state.outline?.condition === "sound" && runner.events.emit("trouble", null));
     state.on("run", () => showRunBanner());
+    state.on("stale", () => state.run?.pause && showRunBanner());
 });

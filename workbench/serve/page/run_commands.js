@@ -1,6 +1,6 @@
 /* The commands that run the model, their buttons in the bar, and their dialogs. */
-/* global askChoice, askText, button, fill, findEntries, formField, formatTime, formatUnit, formatValue,
-   html, icon, iconButton, parseTime, project, runner, server, shell, showDialog, showMenu, showNotice, state, valuesAt, whenPageStarts, wordsOf */
+/* global askChoice, askText, button, counted, fill, findEntries, formField, formatTime, formatUnit, formatValue, html, icon, iconButton, parseTime,
+   project, runDifferences, runner, server, shell, showDialog, showMenu, showNotice, state, valuesAt, whenPageStarts, wordsOf */
 /* exported runModel, runUntilFired, overrideValue, branchRun, textField */
 
 const PROGRESS_DELAY_MILLISECONDS = 250;
@@ -101,6 +101,15 @@ function runStateText({state: outcome, instant, reached, pause}) {
     return outcome === "finished" ? "Finished" : outcome === "paused" ? `Paused at ${formatTime(pause.time)}` : `Failed at ${formatTime(reached)}`;
 }
 
+/** Tells that the run is not that of the model as it is written.
+ * @type {(run: ?RunAccount) => Content} */
+function whatIfMark(run) {
+    const text = !run ? "" : run.settings.length ? counted(run.settings.length, "slider") : run.overrides.length ? "overridden" :
+        run.branched === null ? "" : "a branch";
+    return text && button(text, () => shell.show("run"), {id: "what-if", class: "link",
+        title: ["This run differs from the model as it is written:", ...runDifferences(run)].join("\n")});
+}
+
 /** The main button and the run's state. A job that ends soon does not show, so that a slider makes nothing flicker.
  * @type {(commands: string[]) => void} */
 function addRunButtons(commands) {
@@ -115,7 +124,7 @@ function addRunButtons(commands) {
         status.className = isBusy ? "" : stale ? "outdated" : run?.state || "";
         status.title = run && !isBusy ? runStateText(run) : "";
         fill(status, isBusy ? [html("progress", {"aria-label": "Run", value: time === null ? null : (time - outline.start) / (outline.end - outline.start)}),
-            time === null ? "Starting" : formatTime(time).slice(0, 10)] : stale ? "Out of date" : status.title.split(" ")[0]);
+            time === null ? "Starting" : formatTime(time).slice(0, 10)] : stale ? "Out of date" : [status.title.split(" ")[0], whatIfMark(run)]);
     };
     runner.events.on("job", () => {
         clearTimeout(timer);

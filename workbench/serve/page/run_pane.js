@@ -1,7 +1,8 @@
 /* The pane Run: the sliders, the criteria and scores beside those of the run before, and what the run was made with. Also the
  * inspector's buttons for the selection's value. */
 /* global addSlider, askWhy, branchRun, button, canSlide, fill, formatNumber, formatTime, formatUnit, html, note, overrideValue, runModel, runner,
-   shell, showMore, startSliderRows, state, table, whenPageStarts, withSourceLinks, withUnit */
+   shell, showMore, sliders, startSliderRows, state, table, whenPageStarts, withSourceLinks, withUnit */
+/* exported runDifferences */
 
 const MOST_LISTED_FIGURES = 20;
 
@@ -61,7 +62,9 @@ function runOrigins(run, previous) {
 /** @type {(section: HTMLElement) => void} */
 function drawSelectionButtons(section) {
     const {item, run} = state, isValue = run && item?.kind === "resource";
-    fill(section, canSlide(item) && button("Add a slider", () => addSlider(item.path)),
+    const slid = sliders.settings().filter(text => item?.path && text.replace(/[=[]/, ".").startsWith(`${item.path}.`));
+    fill(section, slid.length > 0 && button(`Runs take the ${slid.length > 1 ? "sliders" : "slider"} ${slid.join(", ")}`, () => shell.show("run"),
+        {class: "link slid"}), canSlide(item) && button("Add a slider", () => addSlider(item.path)),
         isValue && button("Why this value?", () => askWhy(item.path, state.cursor)),
         isValue && item.source !== "constant" && button("Override…", () => overrideValue(item.path)));
 }
@@ -84,4 +87,5 @@ whenPageStarts(() => {
     const buttons = shell.addSection("inspector", 5);
     buttons.classList.add("at-cursor");
     state.on("item run", () => drawSelectionButtons(buttons));
+    sliders.events.on("change", () => drawSelectionButtons(buttons));
 });
