@@ -90,7 +90,7 @@ def open_district(folder: Path) -> bool:
                 seconds_until(page, lambda: page.visit(server.address), ".diagram-node[data-path=lake]")
                 times.append(time.monotonic() - began)
                 assert page.run("state.outline.condition") == "sound"
-                page.call("Page.navigate", url="about:blank")
+                page.go_blank()
     return judge("the district opens", min(times), 2)
 
 
@@ -112,7 +112,7 @@ def many_objects(folder: Path) -> bool:
             ("shows the map", lambda: page.click("#tab-map"), "#map-canvas canvas", 2),
         ]
         met = [judge(f"with 10,000 objects it {what}", seconds_until(page, act, shown), most) for what, act, shown, most in steps]
-        page.call("Page.navigate", url="about:blank")
+        page.go_blank()
     return all(met)
 
 
@@ -140,7 +140,7 @@ def follow_slider(folder: Path) -> bool:
         began = time.monotonic()
         server.call("run_advance", run=run)
         took = time.monotonic() - began
-        page.call("Page.navigate", url="about:blank")
+        page.go_blank()
     print(f"the model runs in {took * 1000:.0f} ms, and the median wait is {waits[10] * 1000:.0f} ms")
     return judge("two charts of ten years follow a slider", waits[-2], 0.1)
 
@@ -166,7 +166,7 @@ def show_error(folder: Path) -> bool:
             page.keys("Backspace")
             page.until("outlineIsCurrent().then(() => state.outline.condition === 'sound')")
         waits = sorted(page.run("waits"))
-        page.call("Page.navigate", url="about:blank")
+        page.go_blank()
     return judge("an error in the district shows after a key", waits[-2], 0.3)
 
 

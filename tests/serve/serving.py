@@ -110,18 +110,29 @@ class Server:
 class Page(Browser):
     """Real input of mouse and keyboard. A target is a point of the window, or a selector, which is waited for."""
 
+    def load(self, method: str, **parameters: str) -> None:
+        """Waits for the new document itself, since a load event may be that of an earlier one."""
+        def has_loaded() -> bool:
+            try:
+                return bool(self.run("!window.isLeft && document.readyState === 'complete'"))
+            except RuntimeError:  # the old document went during the question
+                return False
+
+        self.run("window.isLeft = true")
+        self.call(method, **parameters)
+        wait_until(has_loaded, "the page's loading")
+
+    def go_blank(self) -> None:
+        self.load("Page.navigate", url="about:blank")
+
     def visit(self, address: str) -> None:
-        """Asks the page whether it has loaded, since the event may be that of an earlier navigation."""
-        for url in "about:blank", address:
-            self.events.clear()
-            self.call("Page.navigate", url=url)
-            self.until(f"location.protocol === '{urlsplit(url).scheme}:' && document.readyState === 'complete'")
+        self.go_blank()
+        self.events.clear()
+        self.load("Page.navigate", url=address)
         self.run("pageStarted")
 
     def reload(self) -> None:
-        self.events = [event for event in self.events if event["method"] != "Page.loadEventFired"]
-        self.call("Page.reload")
-        self.wait_for("Page.loadEventFired")
+        self.load("Page.reload")
         self.run("pageStarted")
 
     def until(self, expression: str) -> Any:
@@ -217,7 +228,7 @@ class WorkbenchTest(unittest.TestCase):
             cls.write(name, text)
         cls.server = Server(cls.folder, cls.model, 0, **cls.environment)
         cls.addClassCleanup(lambda: cls.server.close())
-        cls.addClassCleanup(lambda: WorkbenchTest.browser and WorkbenchTest.browser.call("Page.navigate", url="about:blank"))
+        cls.addClassCleanup(lambda: WorkbenchTest.browser and WorkbenchTest.browser.go_blank())
 
     def tearDown(self) -> None:
         if WorkbenchTest.browser:
@@ -241,8 +252,8 @@ class WorkbenchTest(unittest.TestCase):
     def leave(self) -> None:
         """Closes the page once it has saved, and forgets what it would keep over a reload."""
         if self.page.run("location.protocol") == "http:":
-            self.page.run("project.saved().then(() => sessionStorage.clear())")
-            self.page.call("Page.navigate", url="about:blank")
+            self.page.run("project.saved().then(() => { sessionStorage.clear(); Storage.prototype.setItem = () => {}; })")
+            self.page.go_blank()
 
     @classmethod
     def write(cls, name: str, text: str) -> None:

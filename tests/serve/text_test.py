@@ -197,7 +197,7 @@ class SavingTest(TextCase):
         self.hold_requests()
         page.type(" # last words")
         self.assertEqual(self.read("model.yaml"), MODEL)
-        page.call("Page.navigate", url="about:blank")
+        page.go_blank()
         wait_until(lambda: "last words" in self.read("model.yaml"))
         self.assertEqual(self.open().run("project.open.unsaved().length + Object.keys(localStorage).filter(key => key.includes('draft')).length"), 0)
 
@@ -209,7 +209,7 @@ class SavingTest(TextCase):
         self.server.kill()
         page.type(" and after")
         page.until("document.querySelector('#banner-saving')?.textContent.includes('The server has stopped')")
-        page.call("Page.navigate", url="about:blank")
+        page.go_blank()
         self.assertEqual([event for event in page.complaints() if event["method"] != "Log.entryAdded"], [])
         type(self).server = Server(self.folder, port=self.server.port)
         self.open()
@@ -272,7 +272,7 @@ class PageSafetyTest(TextCase):
         self.page.visit(self.server.address.replace(self.server.token, "0" * 32))
         self.assertIn("open the whole address", self.page.one("#cover"))
         self.assertIn("403", str(self.page.complaints()))
-        self.page.call("Page.navigate", url="about:blank")
+        self.page.go_blank()
 
 
 if __name__ == "__main__":
