@@ -73,7 +73,7 @@ async function saveExample(step, {verdict, example}, files) {
         if (!expected.length && !parts.fires.length)
             throw new Error("Give at least one output, or the example checks nothing.");
         const value = {name: name.value.trim(), ...Object.fromEntries(Object.entries(parts).filter(([, part]) => Object.keys(part).length))};
-        const edits = head ? [{file, text: (await server.call("examples_write", {keys: {...head, examples: [value]}})).text}] :
+        const edits = head ? [{file, version: null, text: (await server.call("examples_write", {keys: {...head, examples: [value]}})).text}] :
             (await server.call("edit_yaml", {file, changes: [{op: "set", path: ["examples", "-"], value}]})).edits;
         await project.edit(edits, "Save an example");
     };

@@ -78,7 +78,7 @@ async function newRules(kind, given = undefined) {
         const file = edits[0].file.slice(0, edits[0].file.lastIndexOf("/") + 1) + own;
         if (project.files.includes(file))
             throw new Error(`There already is a file '${file}'.`);
-        await project.edit([{file, text: (kind === "decide" ? firstTable : firstRules)(output)}, ...edits], `Add ${output.name}`);
+        await project.edit([{file, version: null, text: (kind === "decide" ? firstTable : firstRules)(output)}, ...edits], `Add ${output.name}`);
         return {process: path, file};
     };
     const made = await showDialog({title: `New ${kind === "decide" ? "decision table" : "rule set"}${object && ` in ${object}`}`,

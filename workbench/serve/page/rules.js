@@ -209,7 +209,7 @@ class RulesPane {
                 throw new Error(`There already is a file '${folder}${name}'.`);
             const {edits} = await server.call("edit_yaml", {file, changes: [{op: "set", path: sheet.keys, value: name}]});
             const text = [sheet.headings, ...sheet.rows.map(({cells}) => cells)].map(cells => `${delimitedRow(cells, ",")}\n`).join("");
-            await project.edit([{file: folder + name, text}, ...edits], "Copy the table");
+            await project.edit([{file: folder + name, version: null, text}, ...edits], "Copy the table");
         }});
     }
 }

@@ -129,7 +129,7 @@ function startSliderRows(section) {
     const draw = () => {
         const {item} = state, own = (item?.kind === "object" ? item.members.entries : [item]).filter(canSlide);
         const rank = entry => Number(Boolean(entry.inherited)) + 2 * Number(entry.value === 0);
-        const isWorkedOut = ({inherited, text}) => inherited && item.kind === "object" && /[*(]/.test(text ?? "");
+        const isWorkedOut = entry => entry.inherited && item.kind === "object" && /[*(]/.test(entry.text ?? "");
         const offered = own.filter(entry => !isWorkedOut(entry)).sort((a, b) => rank(a) - rank(b)).slice(0, MOST_OFFERED_SLIDERS);
         const others = [...sliders.kept.values()].map(({entry}) => entry).filter(({path}) => !offered.some(entry => entry.path === path));
         const keys = JSON.stringify([others, offered].map(entries => entries.map(keyOf)));
