@@ -143,7 +143,7 @@ static void scan_decision(Scan *scan, const Node *step, const Node *table) {
     guint first = scan->mentions->len;
     if (rows)
         scan_rows(scan, step, rows);
-    if (scan_may_hold(scan, file)) {
+    if (file && scan_may_hold(scan, file)) {
         scan_cells(scan, step, file);
         move_to_file(scan, first, file, 0);
     }
@@ -180,7 +180,7 @@ static void scan_rules(Scan *scan, const Node *name) {
         "|\\((?:value-of|distance|area|overlap|intersects|contains|buffer|wkt|neighbours|similar|sql-\\w+\\s+model)\\s"
         "(?=(?<unsure>(?:\"[^\"]*\"|[^()\"])*(?:\\([^()]*\\)(?:\"[^\"]*\"|[^()\"])*)*))";
     const Node *file = read_file(scan, name);
-    if (!scan_may_hold(scan, file))
+    if (!file || !scan_may_hold(scan, file))
         return;
     g_autoptr(GRegex) pattern = g_regex_new(calls, 0, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
