@@ -108,8 +108,8 @@ def scale(situ: str) -> bool:
     long = [run_situ(situ, WORKLOADS["recorded"], 100, steps) for steps in (10_000, 100_000)]
     load, megabytes, memory = wide[1][0] / wide[0][0], wide[1][1] / 1024, long[1][1] / long[0][1]
     print(f"scale: 10x the processes loads in {load:.1f}x the time (target 13), {wide[1][0]:.2f} s and "
-          f"{megabytes:.0f} MB (target 280); 10x the run takes {memory:.2f}x the memory (target 1.2)")
-    return load <= 13 and megabytes <= 280 and memory <= 1.2
+          f"{megabytes:.0f} MB (target 225); 10x the run takes {memory:.2f}x the memory (target 1.2)")
+    return load <= 13 and megabytes <= 225 and memory <= 1.2
 
 
 def small(situ: str) -> bool:

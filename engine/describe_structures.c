@@ -5,7 +5,9 @@
 #include "gis/geometry.h"
 #include "model/lower/charts.h"
 
-static StoredModel describe_one(const Model *model, Arena *arena) {
+typedef StoredModel DescribePlan(const Plan *plan, const Geography *geography, Arena *arena);
+
+static StoredModel describe_one(const Model *model, DescribePlan *describe, Arena *arena) {
     uint32_t count = model->plan.object_count;
     GBytes **shapes = ARENA_NEW(arena, GBytes *, count);
     for (uint32_t i = 0; i < count; i++) {
@@ -15,7 +17,7 @@ static StoredModel describe_one(const Model *model, Arena *arena) {
     }
     const Crs *crs = space_crs(model->space);
     StoredModel described =
-        store_describe_plan(&model->plan, &(Geography){{crs->name, crs->definition, crs->epsg}, shapes}, arena);
+        describe(&model->plan, &(Geography){{crs->name, crs->definition, crs->epsg}, shapes}, arena);
     described.observations = model->observations;
     described.observation_count = model->observation_count;
     described.charts = model->charts ? model->charts->json : NULL;
@@ -106,7 +108,7 @@ static void merge_processes(Merger *merger, const StoredModel *own, const Struct
 }
 
 StoredModel describe_structures(const Model *model, Arena *arena) {
-    StoredModel whole = describe_one(model->first, arena);
+    StoredModel whole = describe_one(model->first, store_describe_plan, arena);
     if (!model->structure)
         return whole;
     Merger merger = {arena,
@@ -117,7 +119,7 @@ StoredModel describe_structures(const Model *model, Arena *arena) {
                      arena_table(arena, g_str_hash, g_str_equal, NULL)};
     for (uint32_t i = 0; i < model_structure_count(model); i++) {
         const Model *each = model_structure_at(model, i);
-        StoredModel own = i ? describe_one(each, arena) : whole;
+        StoredModel own = i ? describe_one(each, store_describe_plan, arena) : whole;
         merge_objects(&merger, &own);
         merge_resources(&merger, &own, each->structure);
         merge_processes(&merger, &own, each->structure);
@@ -129,4 +131,8 @@ StoredModel describe_structures(const Model *model, Arena *arena) {
     whole.resource_count = merger.resources->len;
     whole.process_count = merger.processes->len;
     return whole;
+}
+
+StoredModel outline_structures(const Model *model, Arena *arena) {
+    return model->structure ? describe_structures(model, arena) : describe_one(model, store_outline_plan, arena);
 }

@@ -8,5 +8,7 @@
 /* It has the objects, resources and processes of all the structures, each path once. It points into the model and the
  * arena. */
 StoredModel describe_structures(const Model *model, Arena *arena);
+/* The same, only to be added to a store: see store_outline_plan(). */
+StoredModel outline_structures(const Model *model, Arena *arena);
 
 #endif

@@ -129,7 +129,7 @@ bool override_is_foreseen(const Plan *plan, uint32_t id, Time time) {
     if (time <= plan->start || time >= plan->end || resource->supply == SUPPLY_SHARED)
         return true;
     const Clock *own = own_clock(plan, resource, time);
-    const Series *series = resource->series;
+    const Series *series = resource->details->series;
     return (own && next_tick(own, time) == time) ||
            (series && series->count && bsearch(&time, series->times, series->count, sizeof time, compare_times));
 }

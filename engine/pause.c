@@ -14,7 +14,7 @@ char *pause_headline(const Plan *plan, Pause pause) {
 }
 
 char *pause_summary(const Plan *plan, Pause pause) {
-    const char *question = plan->resources[pause.chain[0].resource].ask;
+    const char *question = plan->resources[pause.chain[0].resource].details->ask;
     g_autofree char *headline = pause_headline(plan, pause);
     GString *out = g_string_new(headline);
     if (question)
@@ -52,7 +52,7 @@ static void append_expectation(GString *out, const Resource *resource) {
         g_string_append_printf(out, ", at least %s", value_format_number(resource->low, text));
     if (type->kind == VALUE_NUMBER && isfinite(resource->high))
         g_string_append_printf(out, ", at most %s", value_format_number(resource->high, text));
-    Duration lasts = resource->series ? resource->series->lasts : resource->lasts;
+    Duration lasts = resource->details->series ? resource->details->series->lasts : resource->details->lasts;
     if (resource->answers_last || lasts.micros == TIME_NEVER)
         g_string_append(out, "; it lasts until it is replaced\n");
     else if (lasts.micros == 1)

@@ -13,7 +13,7 @@ static void record_only_observed(StoredModel *model) {
 
 static int64_t add_model(Store *store, const Model *model, bool has_series) {
     Arena *arena = arena_new();
-    StoredModel described = describe_structures(model, arena);
+    StoredModel described = has_series ? outline_structures(model, arena) : describe_structures(model, arena);
     if (!has_series)
         record_only_observed(&described);
     int64_t number = store_add_description(store, &described);

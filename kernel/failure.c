@@ -108,7 +108,7 @@ char *range_fault(const Resource *resource, double value) {
     char got[VALUE_TEXT_SIZE], end[VALUE_TEXT_SIZE];
     bool low = value < resource->low;
     const char *unit = strcmp(resource->type->unit, "1") == 0 ? "" : resource->type->unit, *space = *unit ? " " : "";
-    const char *about = resource->range_about ? resource->range_about : "";
+    const char *about = resource->details->range_about ? resource->details->range_about : "";
     return memory_printf("'%s' is %s%s%s, %s its range, which %s at %s%s%s%s%.*s", resource->path,
                          value_format(resource->type, value, got), space, unit, low ? "below" : "above",
                          low ? "begins" : "ends",

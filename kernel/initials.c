@@ -19,7 +19,7 @@ static Outcome work_out(Run *run, const LateInitial *late) {
     if (run->tracer)
         run_tell(run, (Event){EVENT_INITIAL, .resource = late->resource, .value = value});
     Cell *cell = &run->machine.cells[late->resource];
-    const Series *series = run->plan->resources[late->resource].series;
+    const Series *series = run->plan->resources[late->resource].details->series;
     bool has_earlier_row = series && series->count && series->times[0] < run->machine.now;
     if (cell->stamp == TIME_NONE)
         cell->value = cell->before = value;

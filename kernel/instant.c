@@ -69,7 +69,7 @@ static bool first_value_lies_ahead(const Run *run, uint32_t id) {
     if (run->machine.cells[id].stamp != TIME_NONE)
         return false;
     if (resource->supply == SUPPLY_LASTING)
-        return resource->series && resource->series->count;
+        return resource->details->series && resource->details->series->count;
     return resource->supply != SUPPLY_TIMED || readiness_timed_producer(run, resource, id) == NO_ID;
 }
 

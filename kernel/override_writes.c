@@ -11,9 +11,10 @@ Time cover_lapse(const Run *run, const RunOverride *item) {
                : item->until != TIME_NONE && resource->answerable ? item->until
                                                                   : TIME_NEVER;
     if (item->until != TIME_NONE)
-        return resource->lasts.micros == 1 ? now + 1 : item->until;
-    return resource->producers.count || resource->ask ? answer_lapse(run, &(Answer){now, item->resource, .value = 0})
-                                                      : TIME_NEVER;
+        return resource->details->lasts.micros == 1 ? now + 1 : item->until;
+    return resource->producers.count || resource->details->ask
+               ? answer_lapse(run, &(Answer){now, item->resource, .value = 0})
+               : TIME_NEVER;
 }
 
 void cover_put(Run *run, uint32_t id, double value, Time until, Origin origin) {

@@ -1,5 +1,7 @@
 #include "kernel/plan.h"
 
+const ResourceDetails NO_RESOURCE_DETAILS = {.lasts = {TIME_NEVER, 0}};
+
 uint32_t plan_find_resource(const Plan *plan, const char *path) {
     uint32_t low = 0, high = plan->named_count;
     while (low < high) {

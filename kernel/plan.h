@@ -10,7 +10,8 @@
 
 #define NO_ID UINT32_MAX
 
-typedef struct {
+/* Without padding, since each resource and process has several. */
+typedef struct __attribute__((packed, aligned(4))) {
     const uint32_t *items;
     uint32_t count;
 } Ids;
@@ -24,7 +25,7 @@ typedef struct {
     const union Operand *operands;
 } Program;
 
-typedef enum {
+typedef enum SMALL_ENUM {
     SUPPLY_CONSTANT,
     SUPPLY_STOCK,
     SUPPLY_SHARED,
@@ -35,7 +36,22 @@ typedef enum {
 } Supply;
 
 /* Whether a resource is made ready whenever it lapses, so that its past has no holes. */
-typedef enum { UPKEEP_NONE, UPKEEP_IF_POSSIBLE, UPKEEP_ALWAYS } Upkeep;
+typedef enum SMALL_ENUM { UPKEEP_NONE, UPKEEP_IF_POSSIBLE, UPKEEP_ALWAYS } Upkeep;
+
+/* What many resources do without. Those share NO_RESOURCE_DETAILS. */
+typedef struct {
+    const Series *series; /* its data, or NULL */
+    Duration lasts;       /* how long an answer or an on-demand value is valid; 1 µs is this instant only */
+    /* The conditions of the rates that read it, and that only an answer for it can change between their ticks. */
+    Ids rates;
+    Ids sampled_on;  /* the clocks of the processes that add it up, which would miss an answer between their ticks */
+    Ids dependents;  /* of a shared resource: the values of this instant that expire when it is written */
+    Program draw;    /* the program that gives `initial` as a run starts, if that depends on chance */
+    const char *ask; /* as the model gives it, or NULL */
+    const char *range_about; /* the `about` of the resource or alias that last narrowed its range, or NULL */
+} ResourceDetails;
+
+extern const ResourceDetails NO_RESOURCE_DETAILS;
 
 /* A resource is a quantity with one value at a time. This tells where its values come from and who depends on them. The
  * value itself is in the run's Cell of the same index. */
@@ -46,30 +62,23 @@ typedef struct {
     bool lagged;                 /* `prev` or `ago` reads it */
     bool answerable;             /* an answer may stand in for it */
     bool lapses_on_shared_write; /* a write to a shared resource can make its value expire within an instant */
-    bool timed_lapse; /* the calendar gets an event when its value expires, since a window or a condition needs that */
-    bool lag_calls;   /* one of its trails has `calls`, since a rate reads it through `ago` */
-    bool lapse_calls; /* its watchers are tested when its value expires */
-    bool solved;      /* it is an adaptive stock */
-    uint32_t object;  /* the object that holds it */
-    uint32_t flow;    /* of a stock: its SUPPLY_FLOW resource; of a flow: its stock */
-    Ids producers;    /* the processes that write it, by rank */
-    Ids trails;       /* the trails that keep its past */
-    Ids watchers;     /* the conditions that are tested when it changes */
-    /* The conditions of the rates that read it, and that only an answer for it can change between their ticks. */
-    Ids rates;
-    Ids sampled_on;    /* the clocks of the processes that add it up, which would miss an answer between their ticks */
-    Ids dependents;    /* of a shared resource: the values of this instant that expire when it is written */
-    double initial;    /* its first value, or that of a constant; NaN for none */
-    Program draw;      /* the program that gives `initial` as a run starts, if that depends on chance */
-    double low, high;  /* its range */
-    Duration lasts;    /* how long an answer or an on-demand value is valid; 1 µs is this instant only */
+    bool timed_lapse;  /* the calendar gets an event when its value expires, since a window or a condition needs that */
+    bool lag_calls;    /* one of its trails has `calls`, since a rate reads it through `ago` */
+    bool lapse_calls;  /* its watchers are tested when its value expires */
+    bool solved;       /* it is an adaptive stock */
     bool answers_last; /* an answer is valid for ever, since the resource has `ask` and no `valid` */
-    uint32_t derivation;  /* the index of `initial` among the derived numbers, if it comes of a parameter; or 0 */
-    const Series *series; /* its data, or NULL */
+    uint32_t object;   /* the object that holds it */
+    uint32_t flow;     /* of a stock: its SUPPLY_FLOW resource; of a flow: its stock */
+    uint32_t derivation; /* the index of `initial` among the derived numbers, if it comes of a parameter; or 0 */
+    Ids producers;       /* the processes that write it, by rank */
+    Ids trails;          /* the trails that keep its past */
+    Ids watchers;        /* the conditions that are tested when it changes */
+    const ResourceDetails *details; /* never NULL */
+    double initial;                 /* its first value, or that of a constant; NaN for none */
+    double low, high;               /* its range */
     const ValueType *type;
-    const char *path;        /* of a flow: the text of its term, with its sign, or "" for the whole rate */
-    const char *ask, *about; /* as the model gives them, or NULL */
-    const char *range_about; /* the `about` of the resource or alias that last narrowed its range, or NULL */
+    const char *path;  /* of a flow: the text of its term, with its sign, or "" for the whole rate */
+    const char *about; /* as the model gives it, or NULL */
     Location where;
 } Resource;
 
@@ -187,14 +196,14 @@ typedef struct {
     uint32_t clock;     /* of `every` and `at` */
     uint32_t condition; /* of `when`, or of a stock's rate; or NO_ID */
     Ids calls;          /* the conditions whose test is called for when it is due, or as a `when` has fired */
-    Time from, to;      /* of a timed process; `to` may be TIME_NEVER */
+    int priority;
+    Time from, to; /* of a timed process; `to` may be TIME_NEVER */
     uint32_t step_count;
     uint32_t object;
     uint32_t initiators; /* of a track, at start */
     uint32_t local_count;
     const Local *locals;  /* where a step has `unless`, the last is `remaining` */
     Program first_locals; /* sets a new initiator's locals */
-    int priority;
     const char *path, *about;
     Location where;
 } Process;

@@ -107,7 +107,7 @@ Reading run_read(const Run *run, uint32_t resource) {
         reading.origin = isnan(cell->value) ? ORIGIN_NONE : ORIGIN_INITIAL;
     else if (!run->plan->resources[resource].answerable || reading.origin == ORIGIN_NONE)
         reading.origin = ORIGIN_PROCESS;
-    const Series *series = run->plan->resources[resource].series;
+    const Series *series = run->plan->resources[resource].details->series;
     if (reading.origin == ORIGIN_DATA && series)
         reading.row = calendar_first_row(series, cell->stamp);
     /* After a change of model, the value may have come from data that is gone. */

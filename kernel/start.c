@@ -199,8 +199,8 @@ bool start_prepare(Run *run) {
     for (uint32_t i = 0; i < plan->drawn.count; i++) {
         run->drawing = plan->drawn.items[i];
         const Resource *resource = &plan->resources[run->drawing];
-        if (!vm_run(run, resource->draw)) {
-            program_outcome(run, resource->draw, &(Part){resource->path, NULL, resource->where});
+        if (!vm_run(run, resource->details->draw)) {
+            program_outcome(run, resource->details->draw, &(Part){resource->path, NULL, resource->where});
             return false;
         }
         set_initial(run, run->drawing, run->machine.result);
@@ -220,7 +220,7 @@ static void recall(Run *run, uint32_t resource, Time time, double value, Time la
 
 static void recall_rows(Run *run, uint32_t resource) {
     const Resource *of = &run->plan->resources[resource];
-    const Series *series = of->series;
+    const Series *series = of->details->series;
     size_t rows = series ? calendar_first_row(series, run->time) : 0, row = rows && !of->trails.count ? rows - 1 : 0;
     const Answer *answer = run->options.answers, *last = answer + run->options.answer_count;
     for (;;) {

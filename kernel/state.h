@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     Origin origin;
-    size_t next_row;
+    uint32_t next_row;
     Time lapse_due;
     uint64_t missing_in; /* the epoch in which it was found to be missing */
     Blocker blocker;
@@ -271,7 +271,8 @@ double past_apply_test(Run *run, Program test, double value);
 /* An on-demand value that is not kept up would leave holes wherever nobody needed it: in a trail its last one stands.
  */
 static inline Time past_lapse(const Resource *of, Time lapse) {
-    return of->supply == SUPPLY_LASTING && of->producers.count && !of->series && !of->upkeep ? TIME_NEVER : lapse;
+    return of->supply == SUPPLY_LASTING && of->producers.count && !of->details->series && !of->upkeep ? TIME_NEVER
+                                                                                                      : lapse;
 }
 void past_add(Run *run, uint32_t id, Time time, double value, Time lapse);
 void past_remember(Run *run, uint32_t resource, Time time, double value, Time lapse);

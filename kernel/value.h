@@ -6,7 +6,10 @@
 
 #include "kernel/time.h"
 
-typedef enum {
+/* For an enum that takes one byte, as a field of something of which a model has very many. */
+#define SMALL_ENUM __attribute__((packed))
+
+typedef enum SMALL_ENUM {
     VALUE_NUMBER,
     VALUE_FLAG,     /* 0 or 1 */
     VALUE_DATE,     /* a Time */

@@ -28,9 +28,9 @@ void resource_put(Run *run, uint32_t resource, double value, Time until, Origin 
 static Time lapse_of(const Run *run, const Resource *resource) {
     if (resource->supply != SUPPLY_LASTING)
         return run->plan->processes[run->machine.process].to;
-    if (resource->series)
-        return series_lapse(resource->series, run->machine.now);
-    return time_add(run->machine.now, resource->lasts, 1);
+    if (resource->details->series)
+        return series_lapse(resource->details->series, run->machine.now);
+    return time_add(run->machine.now, resource->details->lasts, 1);
 }
 
 static bool is_still_valid(const Run *run, uint32_t resource) {
@@ -54,8 +54,8 @@ static void let_lapse(void *context, uint32_t dependent) {
 }
 
 static __attribute__((noinline)) double announce(Run *run, const Resource *resource) {
-    if (resource->dependents.count)
-        relays_pass(&run->relays, run->plan, resource->dependents, run->renewals, let_lapse, run);
+    if (resource->details->dependents.count)
+        relays_pass(&run->relays, run->plan, resource->details->dependents, run->renewals, let_lapse, run);
     conditions_call(run, resource->watchers);
     return 0;
 }
@@ -68,7 +68,7 @@ static inline double write_shared(Run *run, uint32_t id, double value) {
     for (uint32_t i = 0; i < resource->watchers.count; i++)
         if (resource->watchers.items[i] & PLAN_RELAY || condition_is_awaited(run, resource->watchers.items[i]))
             return announce(run, resource);
-    return resource->dependents.count ? announce(run, resource) : 0;
+    return resource->details->dependents.count ? announce(run, resource) : 0;
 }
 
 static __attribute__((noinline)) double write_shared_aloud(Run *run, uint32_t id, double value) {
@@ -98,7 +98,7 @@ double service_write_side(Machine *machine, Operand operand, const double *argum
     }
     /* Not derived: the old value holds on as if it had been. A gap in data stays a gap. */
     Cell *cell = &machine->cells[operand.index];
-    if (resource->supply == SUPPLY_SHARED || resource->series || isnan(cell->value) ||
+    if (resource->supply == SUPPLY_SHARED || resource->details->series || isnan(cell->value) ||
         is_still_valid(run, operand.index))
         return 0;
     cell->until = lapse_of(run, resource);

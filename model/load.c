@@ -40,9 +40,7 @@
 static void seal(Model *model) {
     Lowering *lowering = model->lowering;
     Plan *plan = &model->plan;
-    Process *processes = ARENA_NEW(model->arena, Process, lowering->jobs->len);
-    for (uint32_t id = 0; id < lowering->jobs->len; id++)
-        processes[id] = job_at(model, id)->process;
+    const Process *processes = lowering->processes;
     for (uint32_t id = 0; lowering->trails->len && id < lowering->jobs->len; id++)
         for (uint32_t s = 0; s < processes[id].step_count; s++)
             program_note_writes(model, (Program *)&processes[id].steps[s].program);

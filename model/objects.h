@@ -15,15 +15,16 @@ typedef struct {
     const Node *setting;    /* a scalar from `--set` or from a column of `each`, or NULL */
     const Element *element; /* if it is one of an array, whose name is then `pile[fine]`; or NULL */
     void *bound;            /* for the stages that follow */
-    uint32_t parameter;     /* its place among the model's parameters, counting from 1; or 0 */
     /* The first and the last of the object's bodies that speak of it, counted from its most basic type. */
     uint16_t first_layer, last_layer;
-    bool as_written;    /* it says so, or the body that brings it in does */
-    bool is_overridden; /* a later body than the first gives it a source or an `initial` */
-    bool named;         /* a formula, a port or an alias has looked it up */
+    uint32_t parameter : 29; /* its place among the model's parameters, counting from 1; or 0 */
+    bool as_written : 1;     /* it says so, or the body that brings it in does */
+    bool is_overridden : 1;  /* a later body than the first gives it a source or an `initial` */
+    bool named : 1;          /* a formula, a port or an alias has looked it up */
 } Member;
 
-typedef struct {
+/* Without padding, since each object has several. */
+typedef struct __attribute__((packed, aligned(4))) {
     Member *items; /* in path order, but the elements of an array in the order of its dimensions */
     uint32_t count;
 } Members;
@@ -52,7 +53,7 @@ typedef struct {
 typedef struct TreeObject TreeObject;
 
 /* What a part of the library does with water, as the key `water` of its type says. The last four take it in. */
-typedef enum {
+typedef enum SMALL_ENUM {
     WATER_NONE,
     WATER_SOURCE,
     WATER_CATCHMENT,
@@ -73,18 +74,24 @@ typedef struct {
     bool is_on_loop; /* of links alone, with no outlet in it */
 } FlowLink;
 
-typedef struct {
+/* Without padding, like Members. */
+typedef struct __attribute__((packed, aligned(4))) {
     TreeObject **items; /* in path order */
     uint32_t count;
 } TreeObjects;
 
+/* What an object's bodies say of it. Objects that are merged from the same bodies share this. */
+typedef struct {
+    Layers layers;                         /* what it is merged from, its most basic type first */
+    const char *type, *about;              /* or NULL */
+    const Node *step, *method, *tolerance; /* its own keys, or NULL */
+} ObjectKeys;
+
 struct TreeObject {
-    const char *name, *path;  /* "" for the root */
-    const char *type, *about; /* or NULL */
-    const char *row_name;     /* what `{name}` stands for, here and in its children; or NULL */
-    const Node *step;         /* its own key `step`, or NULL */
+    const char *name, *path; /* "" for the root */
+    const ObjectKeys *keys;
+    const char *row_name; /* what `{name}` stands for, here and in its children; or NULL */
     Location where;
-    Layers layers; /* what it is merged from, its most basic type first */
     TreeObject *parent;
     uint32_t index;      /* in Tree.objects, in the plan and on the map; set once the tree is whole */
     bool in_network;     /* a link joins it to another, or its `each` makes links */
@@ -94,8 +101,7 @@ struct TreeObject {
     FlowLink *link;       /* or NULL */
     TreeObjects children, upstream, downstream;
     Members resources, processes, tables, rasters;
-    const Node *method, *tolerance; /* its own, or NULL */
-    struct Geometry *geometry;      /* its own, or NULL */
+    struct Geometry *geometry; /* its own, or NULL */
 };
 
 static inline bool water_is_taken_by(const TreeObject *object) { return object->water >= WATER_POOL; }

@@ -13,7 +13,7 @@ static const Variable *variable_at(const Model *model, uint32_t index) {
 static void compile_all_calls(Model *model) {
     for (uint32_t id = 0; id < model->lowering->jobs->len; id++) {
         const ProcessDraft *job = job_at(model, id);
-        for (const StepDraft *draft = job->drafts; draft < job->drafts + job->process.step_count; draft++)
+        for (const StepDraft *draft = job->drafts; draft < job->drafts + job->process->step_count; draft++)
             for (guint i = 0; draft->calls && i < draft->calls->len; i++)
                 call_reads(g_ptr_array_index(draft->calls, i));
     }

@@ -132,11 +132,15 @@ static void put_model(Writer *writer, const StoredModel *model, const char *sha2
             BIND(INTEGER(writer->model), INTEGER(i), TEXT(object->path), TEXT(object->name), TEXT(object->type),
                  TEXT(object->about), INTEGER(object->parent), BLOB(object->wkb, object->wkb_size)));
     }
-    for (uint32_t i = 0; i < model->resource_count; i++)
-        put_resource(writer, i, &model->resources[i]);
+    for (uint32_t i = 0; i < model->resource_count; i++) {
+        StoredResource resource = model_resource_at(model, i);
+        put_resource(writer, i, &resource);
+    }
     writer->inputs = (InputLists){0};
-    for (uint32_t i = 0; i < model->process_count; i++)
-        put_process(writer, i, &model->processes[i]);
+    for (uint32_t i = 0; i < model->process_count; i++) {
+        StoredProcess process = model_process_at(model, i);
+        put_process(writer, i, &process);
+    }
     for (uint32_t i = 0; i < model->observation_count; i++)
         put_observation(writer, i, &model->observations[i]);
     if (model->charts)

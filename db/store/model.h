@@ -69,10 +69,14 @@ typedef struct {
     const struct Observed *observations; /* base/observed.h */
     const char *charts;                  /* JSON, as in model/lower/charts.h; or NULL */
     uint32_t object_count, resource_count, process_count, observation_count;
+    struct Describer *describer; /* of an outline, in place of `resources` and `processes`; otherwise NULL */
 } StoredModel;
 
 /* What store_add_model() would keep. It points into the plan, the geography and the arena. */
 StoredModel store_describe_plan(const Plan *plan, const Geography *geography, Arena *arena);
+/* The same, only to be added to a store. Its resources and processes are described as they are written, to save memory.
+ */
+StoredModel store_outline_plan(const Plan *plan, const Geography *geography, Arena *arena);
 /* Like store_add_model(), for a description to which the caller has added observations. */
 int64_t store_add_description(Store *store, const StoredModel *model);
 

@@ -42,6 +42,10 @@ void history_add(Store *store, int64_t run, const Checkpoint *checkpoint);
 enum { MODEL_RECORDED = 16 };
 int64_t model_write(Store *store, const StoredModel *model);
 
+/* plan.c: these take an outline too. */
+StoredResource model_resource_at(const StoredModel *model, uint32_t id);
+StoredProcess model_process_at(const StoredModel *model, uint32_t id);
+
 /* layer.c */
 void layer_add_objects(Store *store, const StoredModel *model);
 

@@ -10,7 +10,7 @@ static const char *const trigger_names[] = {
     [TRIGGER_WHEN] = "when",   [TRIGGER_ON_DEMAND] = "on_demand", [TRIGGER_TRACK] = "track",
 };
 
-typedef struct {
+typedef struct Describer {
     const Plan *plan;
     Arena *arena;
     GArray *ids;
@@ -61,9 +61,9 @@ static StoredResource describe_resource(const Describer *describer, const Resour
     if (resource->supply == SUPPLY_TIMED)
         find_lapses(describer, resource->producers, &stored);
     if (resource->supply == SUPPLY_LASTING) {
-        stored.lasts = resource->series ? resource->series->lasts : resource->lasts;
-        stored.month_ends = resource->series && resource->series->month_ends;
-        stored.opening = find_opening(resource->series, describer->plan->start);
+        stored.lasts = resource->details->series ? resource->details->series->lasts : resource->details->lasts;
+        stored.month_ends = resource->details->series && resource->details->series->month_ends;
+        stored.opening = find_opening(resource->details->series, describer->plan->start);
     }
     return stored;
 }
@@ -172,8 +172,21 @@ static StoredProcess describe_process(Describer *describer, const Process *proce
     return stored;
 }
 
-StoredModel store_describe_plan(const Plan *plan, const Geography *geography, Arena *arena) {
-    Describer describer = {plan, arena, g_array_new(false, false, sizeof(uint32_t)), g_string_new(NULL)};
+StoredResource model_resource_at(const StoredModel *model, uint32_t id) {
+    const Describer *describer = model->describer;
+    return describer ? describe_resource(describer, &describer->plan->resources[id]) : model->resources[id];
+}
+
+StoredProcess model_process_at(const StoredModel *model, uint32_t id) {
+    Describer *describer = model->describer;
+    return describer ? describe_process(describer, &describer->plan->processes[id]) : model->processes[id];
+}
+
+static void free_text(void *text) { g_string_free(text, true); }
+
+StoredModel store_outline_plan(const Plan *plan, const Geography *geography, Arena *arena) {
+    Describer describer = {plan, arena, arena_array(arena, sizeof(uint32_t)),
+                           arena_own(arena, g_string_new(NULL), free_text)};
     StoredModel model = {
         .name = plan->name,
         .about = plan->about,
@@ -182,26 +195,31 @@ StoredModel store_describe_plan(const Plan *plan, const Geography *geography, Ar
         .end = plan->end,
         .zone = plan->zone,
         .objects = ARENA_NEW(arena, StoredObject, plan->object_count),
-        .resources = ARENA_NEW(arena, StoredResource, plan->named_count),
-        .processes = ARENA_NEW(arena, StoredProcess, plan->process_count),
+        .describer = arena_copy(arena, &describer, sizeof describer),
         .object_count = plan->object_count,
         .resource_count = plan->named_count,
         .process_count = plan->process_count,
     };
     for (uint32_t i = 0; i < model.object_count; i++)
         model.objects[i] = describe_object(&plan->objects[i], geography->shapes ? geography->shapes[i] : NULL, i == 0);
+    return model;
+}
+
+StoredModel store_describe_plan(const Plan *plan, const Geography *geography, Arena *arena) {
+    StoredModel model = store_outline_plan(plan, geography, arena);
+    model.resources = ARENA_NEW(arena, StoredResource, model.resource_count);
+    model.processes = ARENA_NEW(arena, StoredProcess, model.process_count);
     for (uint32_t i = 0; i < model.resource_count; i++)
-        model.resources[i] = describe_resource(&describer, &plan->resources[i]);
+        model.resources[i] = model_resource_at(&model, i);
     for (uint32_t i = 0; i < model.process_count; i++)
-        model.processes[i] = describe_process(&describer, &plan->processes[i]);
-    g_string_free(describer.text, true);
-    g_array_free(describer.ids, true);
+        model.processes[i] = model_process_at(&model, i);
+    model.describer = NULL;
     return model;
 }
 
 int64_t store_add_model(Store *store, const Plan *plan, const Geography *geography) {
     Arena *arena = arena_new();
-    StoredModel model = store_describe_plan(plan, geography, arena);
+    StoredModel model = store_outline_plan(plan, geography, arena);
     int64_t number = store_add_description(store, &model);
     arena_free(arena);
     return number;

@@ -160,7 +160,7 @@ static situ_status describe_pause(situ_run *run, const situ_pause **described) {
     const Resource *missing = &replay->plan->resources[pause.chain[0].resource];
     char *text = arena_own(run->results, pause_describe(replay->plan, replay->run), g_free);
     situ_pause account = {&outline_find(situ_run_outline(run), missing->path)->public, pause.time,
-                          arena_string(run->results, missing->ask), g_strchomp(text)};
+                          arena_string(run->results, missing->details->ask), g_strchomp(text)};
     *described = arena_copy(run->results, &account, sizeof account);
     return SITU_OK;
 }

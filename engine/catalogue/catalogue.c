@@ -77,7 +77,7 @@ uint32_t catalogue_process_id(const Catalogue *catalogue, uint32_t process) {
     const ProcessDraft *job = job_at(catalogue->model, process);
     if (job->shorthand)
         return catalogue_variable_id(catalogue, job->shorthand);
-    const char *name = job->process.path + strlen(job->object->path) + (job->object->parent != NULL);
+    const char *name = job->process->path + strlen(job->object->path) + (job->object->parent != NULL);
     return catalogue_member_id(catalogue, job->object, ENTRY_PROCESS, tree_member(job->object->processes, name));
 }
 
@@ -103,7 +103,7 @@ uint32_t catalogue_find(const Catalogue *catalogue, const char *path, EntryKind 
 }
 
 const char *catalogue_about(const CatalogueEntry *entry) {
-    return entry->member ? about_of(entry->member->spec) : entry->object->about;
+    return entry->member ? about_of(entry->member->spec) : entry->object->keys->about;
 }
 
 bool catalogue_is_inherited(const Catalogue *catalogue, const CatalogueEntry *entry) {

@@ -107,7 +107,7 @@ static void read_entry(Reader *reader, const CatalogueEntry *entry) {
 
 static void add_outputs(Reader *reader, uint32_t process) {
     const ProcessDraft *job = job_at(reader->catalogue->model, process);
-    for (const StepDraft *step = job->drafts; step && step < job->drafts + job->process.step_count; step++)
+    for (const StepDraft *step = job->drafts; step && step < job->drafts + job->process->step_count; step++)
         for (uint32_t i = 0; i < step->target_count; i++)
             if (step->targets[i].variable && step->targets[i].variable->target)
                 add_read(reader, catalogue_process_id(reader->catalogue, process),
@@ -118,7 +118,7 @@ static void add_outputs(Reader *reader, uint32_t process) {
 static void add_calls(Reader *reader, uint32_t process) {
     const Catalogue *catalogue = reader->catalogue;
     const ProcessDraft *job = job_at(catalogue->model, process);
-    for (const StepDraft *step = job->drafts; step < job->drafts + job->process.step_count; step++)
+    for (const StepDraft *step = job->drafts; step < job->drafts + job->process->step_count; step++)
         for (guint call = 0; step->calls && call < step->calls->len; call++) {
             Ids named = call_reads(step->calls->pdata[call]);
             for (uint32_t i = 0; i < named.count; i++)

@@ -197,8 +197,8 @@ static void scan_model(Scan *scan, const Catalogue *catalogue, GHashTable *used_
         scan->object = entry->object;
         if (entry->kind == ENTRY_RESOURCE || entry->kind == ENTRY_PROCESS)
             scan_merged(scan, entry);
-        for (uint32_t i = 0; !entry->member && i < entry->object->layers.count; i++) {
-            const Node *body = entry->object->layers.bodies[i], *type = node_get(body, "type");
+        for (uint32_t i = 0; !entry->member && i < entry->object->keys->layers.count; i++) {
+            const Node *body = entry->object->keys->layers.bodies[i], *type = node_get(body, "type");
             scan_body(scan, body);
             if (type && type->text)
                 g_hash_table_add(used_types, (char *)type->text);

@@ -82,7 +82,7 @@ void scan_list_tables(Scan *scan) {
     scan->tables = arena_table(scan->draft->arena, g_str_hash, g_str_equal, g_free);
     for (guint id = 0; model->lowering && id < model->lowering->jobs->len; id++) {
         const ProcessDraft *job = job_at(model, id);
-        for (const StepDraft *step = job->drafts; step && step < job->drafts + job->process.step_count; step++)
+        for (const StepDraft *step = job->drafts; step && step < job->drafts + job->process->step_count; step++)
             if (step->executor && step->executor == node_get(step->spec, "decide"))
                 g_hash_table_insert(scan->tables, table_key(job->object, step->executor),
                                     (void *)decision_text_recall(model, job->object, step));

@@ -49,8 +49,8 @@ YamlSite sites_of_node(Arena *arena, const Model *model, const Node *node) {
 }
 
 static bool has_layer(const TreeObject *object, const Node *body) {
-    for (uint32_t i = 0; i < object->layers.count; i++)
-        if (object->layers.bodies[i] == body)
+    for (uint32_t i = 0; i < object->keys->layers.count; i++)
+        if (object->keys->layers.bodies[i] == body)
             return true;
     return false;
 }
@@ -128,8 +128,8 @@ static bool only_names_type(const Node *body) {
 
 const Node *sites_type_body(Arena *arena, const Model *model, const TreeObject *object, const char *const *keys) {
     const Node *last = NULL;
-    for (uint32_t i = object->layers.count; i-- > 0;) {
-        const Node *body = object->layers.bodies[i];
+    for (uint32_t i = object->keys->layers.count; i-- > 0;) {
+        const Node *body = object->keys->layers.bodies[i];
         if (sites_is_shipped(body) || only_names_type(body) || sites_is_own(arena, model, object, body))
             continue;
         if (key_for(body, keys))
@@ -149,8 +149,8 @@ const Node *sites_setting_key(const Model *model, const Member *member) {
 
 bool sites_is_row(const TreeObject *object) {
     bool has_each = false;
-    for (uint32_t i = 0; object->parent && i < object->parent->layers.count; i++)
-        has_each |= node_get(object->parent->layers.bodies[i], "each") != NULL;
+    for (uint32_t i = 0; object->parent && i < object->parent->keys->layers.count; i++)
+        has_each |= node_get(object->parent->keys->layers.bodies[i], "each") != NULL;
     return has_each &&
            (object->row_name != object->parent->row_name || g_regex_match_simple("^n\\d+$", object->name, 0, 0));
 }

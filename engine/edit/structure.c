@@ -153,8 +153,8 @@ static char *place_text(Arena *arena, Location where) {
 }
 
 static bool has_body_at(const TreeObject *object, const char *const *keys, Location where) {
-    for (uint32_t i = 0; i < object->layers.count; i++) {
-        const Node *written = sites_follow(object->layers.bodies[i], keys);
+    for (uint32_t i = 0; i < object->keys->layers.count; i++) {
+        const Node *written = sites_follow(object->keys->layers.bodies[i], keys);
         if (written && sites_are_one(written->where, where))
             return true;
     }
@@ -163,8 +163,8 @@ static bool has_body_at(const TreeObject *object, const char *const *keys, Locat
 
 /* Whether the object has these keys in a place where `other`, which is of another load, does not. */
 static bool has_other_body(const TreeObject *object, const TreeObject *other, const char *const *keys) {
-    for (uint32_t i = 0; i < object->layers.count; i++) {
-        const Node *written = sites_follow(object->layers.bodies[i], keys);
+    for (uint32_t i = 0; i < object->keys->layers.count; i++) {
+        const Node *written = sites_follow(object->keys->layers.bodies[i], keys);
         if (written && !has_body_at(other, keys, written->where))
             return true;
     }
@@ -211,8 +211,8 @@ bool edit_remove(Draft *draft, EditTarget target, json_t *readers) {
         KEYS(sites_section(entry->kind), entry->member ? member_stem(entry->member) : entry->object->name);
     if (!unlink_and_list(draft, entry, keys, readers))
         return false;
-    for (uint32_t i = 0; i < holder->layers.count; i++) {
-        const Node *body = holder->layers.bodies[i], *written = sites_follow(body, keys);
+    for (uint32_t i = 0; i < holder->keys->layers.count; i++) {
+        const Node *body = holder->keys->layers.bodies[i], *written = sites_follow(body, keys);
         if (!written)
             continue;
         if (sites_is_shipped(written))

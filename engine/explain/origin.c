@@ -47,7 +47,7 @@ bool origin_describe_row(Reason *reason, const Replay *replay, uint32_t resource
             return true;
         }
     }
-    const Series *series = of->series;
+    const Series *series = of->details->series;
     const Time *row = series && series->count
                           ? bsearch(&reason->time, series->times, series->count, sizeof(Time), compare_times)
                           : NULL;

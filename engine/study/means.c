@@ -36,8 +36,8 @@ static uint32_t count_periods(const Plan *plan) {
             finest = 1;
     }
     for (uint32_t i = 0; i < plan->named_count; i++)
-        if (plan->resources[i].series)
-            finest = MIN(finest, duration_mean_micros(plan->resources[i].series->lasts));
+        if (plan->resources[i].details->series)
+            finest = MIN(finest, duration_mean_micros(plan->resources[i].details->series->lasts));
     return (uint32_t)fmin(MOST_PERIODS, round((double)span / (double)MAX(finest, 1)));
 }
 

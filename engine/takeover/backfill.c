@@ -52,7 +52,7 @@ static void take_rows(void *context, Time now, const Row *rows, size_t count) {
 
 /* What a resource brings with it when it is first met: the data from before, and its last value. */
 static void take_earlier_writes(Backfiller *backfiller, const Subject *subject, Reading last) {
-    const Series *series = backfiller->replay->plan->resources[subject->there].series;
+    const Series *series = backfiller->replay->plan->resources[subject->there].details->series;
     for (size_t row = 0; series && row < series->count && series->times[row] < last.written; row++)
         backfill_add_write(backfiller->backfill, subject->id, series->times[row],
                            translate(backfiller, subject, series->values[row]),

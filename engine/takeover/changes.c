@@ -120,8 +120,10 @@ static void compare_processes(Comparison *comparison) {
 static bool same_supply(const Comparison *comparison, const Resource *old, const Resource *resource) {
     if (old->supply != resource->supply || resource->supply != SUPPLY_LASTING)
         return old->supply == resource->supply;
-    bool same = old->producers.count == resource->producers.count && !old->series == !resource->series &&
-                old->lasts.micros == resource->lasts.micros && old->lasts.months == resource->lasts.months;
+    bool same = old->producers.count == resource->producers.count &&
+                !old->details->series == !resource->details->series &&
+                old->details->lasts.micros == resource->details->lasts.micros &&
+                old->details->lasts.months == resource->details->lasts.months;
     for (uint32_t i = 0; same && i < resource->producers.count; i++)
         same = comparison->changes->formers[resource->producers.items[i]] == old->producers.items[i];
     return same;
@@ -130,7 +132,8 @@ static bool same_supply(const Comparison *comparison, const Resource *old, const
 /* But for the rounding of a change of unit. One that is drawn never counts as the same. */
 static bool same_constant(const Model *model, const Resource *old, const Resource *resource) {
     const ValueType *was = old->type, *type = resource->type;
-    if (old->supply != SUPPLY_CONSTANT || was->kind != type->kind || old->draw.shape || resource->draw.shape)
+    if (old->supply != SUPPLY_CONSTANT || was->kind != type->kind || old->details->draw.shape ||
+        resource->details->draw.shape)
         return false;
     if (type->kind == VALUE_CATEGORY)
         return g_str_equal(was->words[(size_t)old->initial], type->words[(size_t)resource->initial]);
@@ -150,9 +153,9 @@ static void compare_resources(const Comparison *comparison, const Model *model) 
         uint32_t old = plan_find_resource(comparison->old, resource->path);
         if (old == NO_ID || !same_supply(comparison, &comparison->old->resources[old], resource))
             comparison->changes->graph.marks[id] = UNSETTLED;
-        comparison->changes->alter_results |=
-            comparison->changes->graph.marks[id] || (resource->supply == SUPPLY_CONSTANT && !resource->draw.shape &&
-                                                     !same_constant(model, &comparison->old->resources[old], resource));
+        comparison->changes->alter_results |= comparison->changes->graph.marks[id] ||
+                                              (resource->supply == SUPPLY_CONSTANT && !resource->details->draw.shape &&
+                                               !same_constant(model, &comparison->old->resources[old], resource));
     }
 }
 

@@ -103,7 +103,7 @@ static bool stocks_can_be_set(const Replay *new_model, const bool *is_set) {
 
 static bool is_replaced_at_once(const Replay *new_model, const Resource *resource) {
     if (resource->supply == SUPPLY_LASTING)
-        return resource->series || !resource->lagged;
+        return resource->details->series || !resource->lagged;
     uint32_t producer =
         resource->supply == SUPPLY_TIMED && resource->producers.count == 1 ? resource->producers.items[0] : NO_ID;
     return producer != NO_ID && !resource->lagged && new_model->plan->processes[producer].trigger == TRIGGER_EVERY &&

@@ -80,7 +80,7 @@ static bool suits(Model *model, const Choice *choice, const Variable *variable) 
         return diagnostics_error(diagnostics, where,
                                  "'%s' needs one of its words as its 'initial', since the run starts under that",
                                  category->path);
-    if (category->supply == SUPPLY_LASTING && category->producers.count && !category->series)
+    if (category->supply == SUPPLY_LASTING && category->producers.count && !category->details->series)
         return diagnostics_error(diagnostics, where,
                                  "'%s' is worked out only on demand, and 'chosen_by' demands nothing; give it 'every'",
                                  category->path);

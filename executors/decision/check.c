@@ -224,7 +224,7 @@ static void report(const DecisionDraft *draft, const CoverageFinding *finding) {
         diagnostics_hint(diagnostics,
                          "add a row, give every output of '%s' a value under 'defaults', or rule this out with an "
                          "input's 'range'",
-                         draft->build->job->process.path);
+                         draft->build->job->process->path);
         return;
     }
     if (!finding->region) {

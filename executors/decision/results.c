@@ -119,7 +119,7 @@ static const uint32_t *number_outcomes(const DecisionDraft *draft) {
         for (uint32_t i = 0; i < draft->table->output_count; i++)
             outputs[i] = results_of(draft, i)[row];
         outcomes[row] = (uint32_t)number_term(
-            numbers, &(Term){TERM_FOLD, OP_MOVE, .count = draft->table->output_count, .arguments = outputs});
+            numbers, &(Term){TERM_FOLD, .code = OP_MOVE, .count = draft->table->output_count, .arguments = outputs});
     }
     return outcomes;
 }

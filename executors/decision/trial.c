@@ -32,7 +32,7 @@ static void add_names(Model *model, const DecisionTable *table, const Syntax *sy
     uint32_t local = job_find_local(table->job, syntax->text);
     const Variable *variable =
         names_find_at(model, table->job->object, syntax->names, syntax->name_count, table->spec->element).variable;
-    const Quantity *quantity = local != NO_ID                   ? quantity_of(table->job->process.locals[local].type)
+    const Quantity *quantity = local != NO_ID                   ? quantity_of(table->job->process->locals[local].type)
                                : variable                       ? variable->quantity
                                : syntax_is_word(syntax, "time") ? model->lowering->date
                                                                 : NULL;

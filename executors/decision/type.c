@@ -50,7 +50,7 @@ static void compile(StepBuild *build) {
                                           .digest = text->digest,
                                           .rule_places = text->places},
                              .text = text,
-                             .is_on_demand = build->job->process.trigger == TRIGGER_ON_DEMAND,
+                             .is_on_demand = build->job->process->trigger == TRIGGER_ON_DEMAND,
                              .spec = build->draft->spec,
                              .job = build->job};
     g_autoptr(GPtrArray) values = g_ptr_array_new(), bound_terms = g_ptr_array_new();
@@ -65,7 +65,7 @@ static void compile(StepBuild *build) {
         return;
     }
     decision_emit(&draft);
-    if (build->job->process.step_count == 1)
+    if (build->job->process->step_count == 1)
         table->executor.is_plain = find_plain_rows(table, build->draft->target_count, model);
     build->step->executor = &table->executor;
     build->step->origin = text->origin;

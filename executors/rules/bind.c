@@ -225,7 +225,7 @@ static void describe_formula(const void *context, const Form *formula, Port *por
 static bool has_successors(const Binding *binding) {
     Model *model = binding->model;
     const StepDraft *draft = model->lowering->step_draft;
-    if (job_at(model, binding->process)->process.trigger != TRIGGER_ON_DEMAND)
+    if (job_at(model, binding->process)->process->trigger != TRIGGER_ON_DEMAND)
         return false;
     for (const Target *target = draft->targets; target < draft->targets + draft->target_count; target++) {
         const Resource *resource =
@@ -278,7 +278,7 @@ void bind_rules_find_side_inputs(Model *model, const Node *node, const char *con
 
 /* Processes with the same ports share an executor, unless one has something of its own to keep in it. */
 static RuleExecutor *own_executor(const Binding *binding, RuleExecutor *shared) {
-    bool gives_way = job_at(binding->model, binding->process)->process.trigger == TRIGGER_ON_DEMAND;
+    bool gives_way = job_at(binding->model, binding->process)->process->trigger == TRIGGER_ON_DEMAND;
     if (!gives_way && !binding->side_inputs)
         return shared;
     RuleExecutor *own = arena_copy(binding->model->arena, shared, sizeof *shared);

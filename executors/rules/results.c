@@ -146,7 +146,7 @@ void rule_results_declare(Model *model) {
     g_autoptr(GHashTable) writers = g_hash_table_new(NULL, NULL);
     for (guint id = 0; id < model->lowering->jobs->len; id++) {
         ProcessDraft *job = job_at(model, id);
-        for (StepDraft *draft = job->drafts; draft && draft < job->drafts + job->process.step_count; draft++)
+        for (StepDraft *draft = job->drafts; draft && draft < job->drafts + job->process->step_count; draft++)
             if (draft->type && draft->type->bind == bind_rules && !draft->bad && draft->targets)
                 declare_facts(&(RuleStep){model, job, draft, node_as_written(job->spec) || node_as_written(draft->spec),
                                           writers});

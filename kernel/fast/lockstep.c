@@ -21,7 +21,7 @@ static bool add_clock(Run *run, Lockstep *lockstep, uint32_t id) {
 
 static bool add_series(Run *run, Lockstep *lockstep, uint32_t id) {
     const Resource *resource = &run->plan->resources[id];
-    Duration lasts = resource->series->lasts;
+    Duration lasts = resource->details->series->lasts;
     if (lockstep->series_count == LOCKSTEP_MOST_SERIES || resource->timed_lapse || resource->lapses_on_shared_write ||
         !(is_plain_span(lasts) || (!lasts.months && lasts.micros == TIME_NEVER)))
         return false;
@@ -32,7 +32,7 @@ static bool add_series(Run *run, Lockstep *lockstep, uint32_t id) {
                          resource->high,
                          &run->machine.cells[id],
                          &run->resources[id],
-                         *resource->series};
+                         *resource->details->series};
     return true;
 }
 

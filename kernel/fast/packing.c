@@ -33,8 +33,8 @@ static bool is_arithmetic(const Shape *shape) {
 }
 
 static bool lasts_an_instant(const Resource *of) {
-    return of->supply == SUPPLY_LASTING && of->lasts.micros == 1 && !of->lasts.months && !of->series &&
-           !of->timed_lapse && !of->lapses_on_shared_write;
+    return of->supply == SUPPLY_LASTING && of->details->lasts.micros == 1 && !of->details->lasts.months &&
+           !of->details->series && !of->timed_lapse && !of->lapses_on_shared_write;
 }
 
 /* `clock` is the only one whose `dt` it may read, or NO_ID. */

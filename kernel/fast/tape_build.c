@@ -46,8 +46,8 @@ static uint32_t sure_producer(const Run *run, const Resource *resource) {
     for (uint32_t i = 0; resource->supply == SUPPLY_TIMED && i < resource->producers.count; i++)
         if (is_on_due_clock(run, &run->plan->processes[resource->producers.items[i]]))
             return resource->producers.items[i];
-    if (resource->supply != SUPPLY_LASTING || resource->producers.count != 1 || resource->series ||
-        resource->lapses_on_shared_write || resource->ask || resource->lasts.micros != 1)
+    if (resource->supply != SUPPLY_LASTING || resource->producers.count != 1 || resource->details->series ||
+        resource->lapses_on_shared_write || resource->details->ask || resource->details->lasts.micros != 1)
         return NO_ID;
     const Step *step = run->plan->processes[resource->producers.items[0]].steps;
     return !step_may_pull(step) && step->outputs.count == 1 ? resource->producers.items[0] : NO_ID;

@@ -80,8 +80,8 @@ void calendar_fill(Run *run) {
     for (uint32_t i = 0; i < plan->named_count; i++) {
         if (plan->resources[i].lag_calls)
             calendar_watch_lags(run, i, run->time);
-        if (plan->resources[i].series) {
-            run->resources[i].next_row = calendar_first_row(plan->resources[i].series, run->time);
+        if (plan->resources[i].details->series) {
+            run->resources[i].next_row = (uint32_t)calendar_first_row(plan->resources[i].details->series, run->time);
             calendar_add(run, calendar_next_row(run, i), i, ENTRY_ROW);
         }
         if (plan->resources[i].timed_lapse)
@@ -109,8 +109,8 @@ static bool tick(Run *run, uint32_t id) {
 
 static bool take_row(Run *run, uint32_t id) {
     const Resource *resource = &run->plan->resources[id];
-    double value = resource->series->values[run->resources[id].next_row++];
-    resource_put(run, id, value, series_lapse(resource->series, run->machine.now), ORIGIN_DATA);
+    double value = resource->details->series->values[run->resources[id].next_row++];
+    resource_put(run, id, value, series_lapse(resource->details->series, run->machine.now), ORIGIN_DATA);
     calendar_add(run, calendar_next_row(run, id), id, ENTRY_ROW);
     conditions_call(run, resource->watchers);
     return resource_check(run, id, value);
@@ -122,17 +122,18 @@ Time answer_lapse(const Run *run, const Answer *answer) {
         return time_add(answer->time, answer->lasts, 1);
     if (resource->answers_last)
         return TIME_NEVER;
-    return resource->series ? series_lapse(resource->series, answer->time) : time_add(answer->time, resource->lasts, 1);
+    return resource->details->series ? series_lapse(resource->details->series, answer->time)
+                                     : time_add(answer->time, resource->details->lasts, 1);
 }
 
 /* False after failing the run. */
 static bool is_seen_in_time(Run *run, const Answer *answer) {
     const Resource *resource = &run->plan->resources[answer->resource];
     bool is_new = answer->value != run->machine.cells[answer->resource].value;
-    for (uint32_t i = 0; is_new && i < resource->sampled_on.count; i++) {
-        const Clock *clock = &run->plan->clocks[resource->sampled_on.items[i]];
-        if (run->clocks[resource->sampled_on.items[i]].last == answer->time || answer->time == run->plan->start ||
-            answer->time < clock->from || answer->time >= clock->to)
+    for (uint32_t i = 0; is_new && i < resource->details->sampled_on.count; i++) {
+        const Clock *clock = &run->plan->clocks[resource->details->sampled_on.items[i]];
+        if (run->clocks[resource->details->sampled_on.items[i]].last == answer->time ||
+            answer->time == run->plan->start || answer->time < clock->from || answer->time >= clock->to)
             continue;
         char when[TIME_TEXT_SIZE], period[TIME_TEXT_SIZE];
         run_fail(run,
@@ -154,9 +155,9 @@ static bool take_answers(Run *run) {
             return false;
         resource_put(run, answer->resource, answer->value, answer_lapse(run, answer), ORIGIN_ANSWER);
         conditions_call(run, resource->watchers);
-        conditions_call(run, resource->rates);
+        conditions_call(run, resource->details->rates);
         /* A tape would run the producer of a value that is good for an instant only. */
-        if (resource->producers.count && resource->lasts.micros == 1 && !resource->ask &&
+        if (resource->producers.count && resource->details->lasts.micros == 1 && !resource->details->ask &&
             answer_lapse(run, answer) > run->answered_until)
             run->answered_until = answer_lapse(run, answer);
     }

@@ -64,7 +64,7 @@ static inline bool calendar_is_private(const Run *run, QueueEntry entry) {
 }
 
 static inline Time calendar_next_row(const Run *run, uint32_t resource) {
-    const Series *series = run->plan->resources[resource].series;
+    const Series *series = run->plan->resources[resource].details->series;
     size_t row = run->resources[resource].next_row;
     return series && row < series->count ? series->times[row] : TIME_NEVER;
 }

@@ -7,10 +7,10 @@ void calendar_watch_lapse(Run *run, uint32_t resource, Time from) {
     if (lapse < from) {
         /* What nothing could fill is tried again as often as its values last. */
         if (of->upkeep != UPKEEP_IF_POSSIBLE || of->supply != SUPPLY_LASTING || !of->producers.count ||
-            of->lasts.micros == TIME_NEVER)
+            of->details->lasts.micros == TIME_NEVER)
             return;
         Time first = lapse == TIME_NONE ? run->plan->start : lapse;
-        lapse = time_add(first, of->lasts, time_first_tick(first, of->lasts, from));
+        lapse = time_add(first, of->details->lasts, time_first_tick(first, of->details->lasts, from));
     }
     run->resources[resource].lapse_due = lapse;
     if (lapse < calendar_next_row(run, resource))

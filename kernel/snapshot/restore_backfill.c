@@ -216,7 +216,7 @@ void backfill_add_level(Backfill *backfill, uint32_t resource, Time time, double
                      value, lapse);
         else if (state->count && state->lapse > time)
             state->lapse = past_lapse(of, time);
-        else if (!state->count && of->upkeep == UPKEEP_ALWAYS && of->supply == SUPPLY_LASTING && !of->series)
+        else if (!state->count && of->upkeep == UPKEEP_ALWAYS && of->supply == SUPPLY_LASTING && !of->details->series)
             trail_add(trail, state, time, NAN, TIME_NEVER); /* it would have been worked out or asked for */
     }
 }

@@ -98,7 +98,7 @@ static bool same_value(const Resource *resource, double value, double old) {
 
 /* The data may have been corrected, cut or extended, and a row replaces any earlier value. */
 static void read_data_afresh(Run *run, uint32_t id) {
-    const Series *series = run->plan->resources[id].series;
+    const Series *series = run->plan->resources[id].details->series;
     Cell *cell = &run->machine.cells[id];
     size_t rows = calendar_first_row(series, run->time);
     Time time = rows ? series->times[rows - 1] : TIME_NONE;
@@ -130,9 +130,9 @@ static Time new_lapse(const Run *run, const Resource *resource, const ResourceRe
         (record->origin != ORIGIN_PROCESS || cell->until <= run->time))
         return cell->until;
     if (resource->supply == SUPPLY_LASTING)
-        return cell->stamp == TIME_NONE || resource->lasts.micros == TIME_NEVER
+        return cell->stamp == TIME_NONE || resource->details->lasts.micros == TIME_NEVER
                    ? (record->supply == SUPPLY_LASTING ? TIME_NEVER : TIME_NONE)
-                   : time_add(cell->stamp, resource->lasts, 1);
+                   : time_add(cell->stamp, resource->details->lasts, 1);
     if (!resource->answerable || cell->stamp == TIME_NONE || record->origin == ORIGIN_ANSWER)
         return TIME_NEVER;
     for (uint32_t i = 0; i < resource->producers.count; i++) {
@@ -216,9 +216,10 @@ static void take_over_value(Restore *restore, uint32_t id, ResourceRecord *recor
         if (record->first_row)
             add_first_row(run, id);
     }
-    if (resource->series)
+    if (resource->details->series)
         read_data_afresh(run, id);
-    for (uint32_t i = 0; cell->stamp != TIME_NONE && resource->lasts.micros != 1 && i < resource->trails.count; i++)
+    for (uint32_t i = 0; cell->stamp != TIME_NONE && resource->details->lasts.micros != 1 && i < resource->trails.count;
+         i++)
         if (run->trails[resource->trails.items[i]].lapse >= run->time && cell->until >= run->time)
             run->trails[resource->trails.items[i]].lapse = past_lapse(resource, cell->until);
 }

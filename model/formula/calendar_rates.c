@@ -41,7 +41,7 @@ static const Node *formula_of(const Model *model, const Variable *variable, Tree
 static const char *written_rate_of(const Scope *scope, const Variable *named, Search *search) {
     const Variable *variable = named ? named->target : NULL;
     if (!variable || !variable->quantity || !is_per_period(search, variable->quantity->unit) ||
-        resource_at(scope_model(scope), variable->id)->series || node_as_written(variable->member->spec))
+        resource_at(scope_model(scope), variable->id)->details->series || node_as_written(variable->member->spec))
         return NULL;
     if (variable->member->parameter && !scope_model(scope)->plan.derived) /* the verdict hangs on how it is written */
         scope_model(scope)->parameters[variable->member->parameter - 1].needs_load = true;

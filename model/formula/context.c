@@ -6,7 +6,7 @@
 void work_open(FormulaContext *work, Model *model, const ProcessDraft *job) {
     *work = (FormulaContext){.model = model,
                              .job = job,
-                             .owner = job ? job->process.path : "",
+                             .owner = job ? job->process->path : "",
                              .needs = g_array_new(false, false, sizeof(uint32_t)),
                              .reads = g_array_new(false, false, sizeof(uint32_t)),
                              .restarts = g_array_new(false, false, sizeof(uint32_t)),
@@ -23,7 +23,7 @@ void work_close(FormulaContext *work) {
 const StepDraft *work_draft(const FormulaContext *work) {
     const StepDraft *draft = work->model->lowering->step_draft;
     uintptr_t offset = work->job ? (uintptr_t)draft - (uintptr_t)work->job->drafts : UINTPTR_MAX;
-    return work->job && offset < work->job->process.step_count * sizeof *draft ? draft : NULL;
+    return work->job && offset < work->job->process->step_count * sizeof *draft ? draft : NULL;
 }
 
 static int compare_needs(const void *a, const void *b, void *model) {

@@ -41,7 +41,8 @@ const Term *term_to_interval(Model *model, const Term *term, const Unit *unit) {
     const Unit *from = unit_towards(model, term, unit), *to = unit_interval(model->units, unit);
     if (!from)
         return NULL;
-    return scaled(model, term, unit_interval(model->units, from), to, (TermType){VALUE_NUMBER, to, .difference = true});
+    return scaled(model, term, unit_interval(model->units, from), to,
+                  (TermType){.kind = VALUE_NUMBER, .unit = to, .difference = true});
 }
 
 const Term *term_to_unit(Model *model, const Term *term, const Unit *unit) {

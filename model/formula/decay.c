@@ -83,7 +83,8 @@ static const Term *rate_of_making(Model *model, const ParentSubstance *parent) {
 }
 
 static const Term *nothing(Model *model) {
-    return term_constant(model, (TermType){VALUE_NUMBER, unit_one(model->units), .any_unit = true, .unknown = true}, 0);
+    return term_constant(
+        model, (TermType){.kind = VALUE_NUMBER, .unit = unit_one(model->units), .any_unit = true, .unknown = true}, 0);
 }
 
 /* Adds a share of an amount to a sum, which is NULL at first. False after an error. */
@@ -246,10 +247,10 @@ const Term *function_chain(const Scope *scope, const Syntax *call, const ValueTy
                                                                   : call_chain(model, &chain, days);
     }
     const ProcessDraft *job = scope->work->job;
-    if (!job || job->bad || job->process.trigger != TRIGGER_EVERY)
+    if (!job || job->bad || job->process->trigger != TRIGGER_EVERY)
         return formula_error(scope, call, "only a process that runs on 'every' has a 'dt'");
     Term *dt = term_new(model, TERM_DT, micros);
-    dt->operand.index = job->process.clock;
+    dt->operand.index = job->process->clock;
     scope->work->reads_dt = true;
     const Term *any_step = call_chain(model, &chain, term_to_unit(model, dt, in_days.unit));
     Duration period = job_period(model, job);

@@ -47,7 +47,7 @@ static const char *input_fault(const FormulaContext *work, const Term *term) {
         return NULL;
     if (term_contains(term, is_lag))
         return "'ago', or a 'prev' that goes back more than one write";
-    return work->job && work->job->process.trigger == TRIGGER_EVERY && !node_get(work->job->spec, "from")
+    return work->job && work->job->process->trigger == TRIGGER_EVERY && !node_get(work->job->spec, "from")
                ? NULL
                : "the past or chance, unless it runs on a clock from the start";
 }
@@ -137,8 +137,8 @@ static uint32_t share_draft(Model *model, const TransitDraft *draft, const Term 
 /* A rate follows each change of a plug as it arrives. Any other reader on a clock holds one value through its step. */
 static uint32_t clock_of_means(const FormulaContext *work, uint32_t stages) {
     const ProcessDraft *job = work->job;
-    return job && job->process.trigger == TRIGGER_EVERY && (stages || !job->stock || work->in_delay)
-               ? job->process.clock
+    return job && job->process->trigger == TRIGGER_EVERY && (stages || !job->stock || work->in_delay)
+               ? job->process->clock
                : NO_ID;
 }
 

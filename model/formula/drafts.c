@@ -21,6 +21,7 @@ Lowering *lowering_new(Arena *arena, const Builtins *builtins) {
         .scratch = arena_own(arena, arena_new(), (GDestroyNotify)arena_free),
         .operands = arena_own(arena, arena_new(), (GDestroyNotify)arena_free),
         .call_scratch = arena_own(arena, arena_new(), (GDestroyNotify)arena_free),
+        .unranked = arena_own(arena, arena_new(), (GDestroyNotify)arena_free),
         .syntaxes = arena_table(arena, NULL, NULL, NULL),
         .specs = arena_table(arena, NULL, NULL, NULL),
         .quantities = arena_table(arena, g_str_hash, g_str_equal, NULL),
@@ -51,14 +52,20 @@ Lowering *lowering_new(Arena *arena, const Builtins *builtins) {
     return lowering;
 }
 
+ResourceDetails *resource_details(const Model *model, Resource *resource) {
+    if (resource->details == &NO_RESOURCE_DETAILS)
+        resource->details = arena_copy(model->arena, resource->details, sizeof *resource->details);
+    return (ResourceDetails *)resource->details;
+}
+
 uint32_t job_find_local(const ProcessDraft *job, const char *name) {
-    for (uint32_t i = 0; i < job->process.local_count; i++)
-        if (strcmp(job->process.locals[i].name, name) == 0)
+    for (uint32_t i = 0; i < job->process->local_count; i++)
+        if (strcmp(job->process->locals[i].name, name) == 0)
             return i;
     return NO_ID;
 }
 
 Duration job_period(const Model *model, const ProcessDraft *job) {
-    return job->process.trigger == TRIGGER_EVERY && !job->bad ? clock_at(model, job->process.clock)->period
-                                                              : (Duration){0};
+    return job->process->trigger == TRIGGER_EVERY && !job->bad ? clock_at(model, job->process->clock)->period
+                                                               : (Duration){0};
 }

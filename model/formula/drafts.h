@@ -10,9 +10,9 @@
 typedef struct {
     const char *port;
     Variable *variable;     /* under the name that was used; NULL for a local or a temporary */
-    uint32_t local;         /* or NO_ID */
     const Quantity *spoken; /* what the executor gives, if not the resource's own */
     const Node *node;       /* its formula, or else where it is named */
+    uint32_t local;         /* or NO_ID */
     bool side;              /* listed under `also` */
     /* If one output stands for an array: the element of this target, whose port is then `haul[fine]`. Or NULL. */
     const Element *element;
@@ -22,18 +22,17 @@ typedef struct {
 typedef struct {
     const Node *spec, *executor;
     const ExecutorType *type; /* as in a Step */
-    bool has_formulas;
     const struct LoadedModule *module;
     Target *targets;
     uint32_t target_count;
-    bool bad;
+    bool has_formulas, bad;
     bool reads_clock, reads_hour; /* known once it is compiled; the past counts as the clock */
     GPtrArray *calls;             /* the formulas inside its rules, or NULL */
 } StepDraft;
 
 /* A process of the tree, or the one that a resource's `formula`, `rate` or the like is short for. */
 typedef struct {
-    Process process;
+    Process *process; /* the plan's own, once the processes have their ranks */
     const Node *spec;
     TreeObject *object;
     Variable *shorthand;
@@ -55,6 +54,7 @@ typedef struct Lowering {
     const Builtins *builtins;
     Arena *scratch; /* terms: cleared between processes */
     Arena *call_scratch;
+    Arena *unranked; /* the processes, until they have their places in the plan */
     Arena *operands; /* apart from all else, so that a run finds them in few cache lines */
     GHashTable *syntaxes, *specs, *quantities, *shape_set, *clock_set, *trail_set, *shared_arrays, *modules, *calls;
     GHashTable *unions;     /* of lists of ids */
@@ -68,6 +68,7 @@ typedef struct Lowering {
 
     GPtrArray *variables; /* by resource id */
     GPtrArray *jobs;      /* by process id */
+    Process *processes;   /* likewise, once they have their ranks */
     GArray *resources, *clocks, *conditions, *condition_drafts, *trails, *relays;
     GArray *transits; /* of TransitDraft; NULL until there is one */
     GHashTable *transit_set;
@@ -95,7 +96,7 @@ static inline Resource *resource_at(const Model *model, uint32_t id) {
     return &g_array_index(model->lowering->resources, Resource, id);
 }
 static inline bool resource_lasts_an_instant(const Resource *resource) {
-    return resource->supply == SUPPLY_LASTING && resource->lasts.micros == 1;
+    return resource->supply == SUPPLY_LASTING && resource->details->lasts.micros == 1;
 }
 static inline Clock *clock_at(const Model *model, uint32_t id) {
     return &g_array_index(model->lowering->clocks, Clock, id);
@@ -110,6 +111,8 @@ static inline const Trail *trail_at(const Model *model, uint32_t id) {
     return &g_array_index(model->lowering->trails, Trail, id);
 }
 
+/* To be changed: a resource that has none gets its own. */
+ResourceDetails *resource_details(const Model *model, Resource *resource);
 /* NO_ID if it has no local of that name. */
 uint32_t job_find_local(const ProcessDraft *job, const char *name);
 /* Zero unless it is an `every` process. */

@@ -23,8 +23,8 @@ static bool condition_follows(Controls *controls, uint32_t condition) {
 
 /* A process with a clock of its own would act no sooner in a shorter step, and another part has its own volume. */
 static bool may_follow(const Controls *controls, const ProcessDraft *job) {
-    const char *file = job->process.where.file;
-    Trigger trigger = job->process.trigger;
+    const char *file = job->process->where.file;
+    Trigger trigger = job->process->trigger;
     return trigger != TRIGGER_WAIT && trigger != TRIGGER_AT && !node_get(job->spec, "every") &&
            (job->object == controls->volume->object || !file || !g_str_has_prefix(file, HOME_PREFIX));
 }
@@ -35,8 +35,8 @@ static bool process_follows(Controls *controls, ProcessDraft *job) {
         g_hash_table_size(controls->follows) == MOST_PROCESSES_SEARCHED)
         return known;
     g_hash_table_insert(controls->follows, job, NULL);
-    bool follows = condition_follows(controls, job->process.condition);
-    for (const Step *step = job->process.steps; step < job->process.steps + job->process.step_count; step++) {
+    bool follows = condition_follows(controls, job->process->condition);
+    for (const Step *step = job->process->steps; step < job->process->steps + job->process->step_count; step++) {
         follows |= any_follows(controls, step->reads);
         follows |= condition_follows(controls, step->until);
         follows |= condition_follows(controls, step->unless);
@@ -61,9 +61,9 @@ static bool any_follows(Controls *controls, Ids resources) {
 
 /* Whether its formulas mean the same in another process. */
 static bool can_be_repeated(const ProcessDraft *job) {
-    const Step *step = job->process.steps;
+    const Step *step = job->process->steps;
     if (!step->has_formulas || step->writes_shared || node_get(job->spec, "from") || node_get(job->spec, "to") ||
-        (job->process.trigger != TRIGGER_EVERY && job->process.trigger != TRIGGER_ON_DEMAND))
+        (job->process->trigger != TRIGGER_EVERY && job->process->trigger != TRIGGER_ON_DEMAND))
         return false;
     const Shape *shape = step->program.shape;
     for (const Instruction *at = shape->instructions; at < shape->instructions + shape->count; at++)
@@ -111,7 +111,7 @@ static bool repeat(FormulaContext *work, const ProcessDraft *job, const Target *
     const Term *term = result ? formula_read_as(work, job->object, target->node, target->variable->quantity, "a result")
                               : formula_read(work, job->object, target->node, NULL);
     if (result)
-        term = resource_at(work->model, result->id)->series
+        term = resource_at(work->model, result->id)->details->series
                    ? NULL
                    : term_to(work->model, term, term_type_of(result->quantity));
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);

@@ -146,13 +146,13 @@ static bool is_time(const Term *term) { return term->kind == TERM_TIME; }
 static bool read_hour(const Scope *scope, const Syntax *call) {
     const ProcessDraft *job = scope->work->job;
     scope->work->reads_hour = true;
-    if (!job || job->process.trigger != TRIGGER_EVERY || job->bad || node_get(job->spec, "every") ||
+    if (!job || job->process->trigger != TRIGGER_EVERY || job->bad || node_get(job->spec, "every") ||
         job_period(scope_model(scope), job).micros % TIME_DAY || formula_is_as_written(scope))
         return true;
     if (scope_model(scope)->plan.solving) /* model/lower/systems.c judges it */
         return true;
     formula_error(scope, call, "'%s' runs on the default clock, always at the same hour, so hour() would never change",
-                  job->process.path);
+                  job->process->path);
     return formula_hint(scope, "state its clock, as in 'every: 1h'");
 }
 
@@ -176,14 +176,14 @@ static const Term *function_date_part(const Scope *scope, const Syntax *call, co
 
 void formula_check_draws(const FormulaContext *work, const Node *node) {
     const ProcessDraft *job = work->job;
-    if (!work->draws || work->reads_clock || !job->shorthand || job->process.trigger != TRIGGER_EVERY ||
+    if (!work->draws || work->reads_clock || !job->shorthand || job->process->trigger != TRIGGER_EVERY ||
         node_get(job->spec, "every") || node_as_written(job->spec))
         return;
     for (guint i = 0; i < work->reads->len; i++)
         if (resource_at(work->model, g_array_index(work->reads, uint32_t, i))->supply != SUPPLY_CONSTANT)
             return;
     diagnostics_error(work->model->diagnostics, node->where, "'%s' would be drawn anew at every step",
-                      job->process.path);
+                      job->process->path);
     diagnostics_hint(
         work->model->diagnostics,
         "for one draw in each run write 'value' in place of 'formula'; otherwise state the clock with 'every'");

@@ -36,7 +36,7 @@ static const Term *constant_resource(const Scope *scope, Variable *variable) {
  * of its outputs, and what it gives a resource that has a value is then thrown away. */
 static bool is_kept(const Scope *scope, const Syntax *name, const Resource *output) {
     const ProcessDraft *job = scope->work->job;
-    if (!job || job->process.trigger != TRIGGER_ON_DEMAND || !output->series || formula_is_as_written(scope))
+    if (!job || job->process->trigger != TRIGGER_ON_DEMAND || !output->details->series || formula_is_as_written(scope))
         return true;
     uint32_t outputs = 0;
     for (uint32_t i = 0; i < job->drafts->target_count; i++)
@@ -96,7 +96,7 @@ static const Term *local_value(const Scope *scope, const Syntax *syntax, uint32_
     Model *model = scope_model(scope);
     if (!formula_may_vary(scope, syntax))
         return NULL;
-    const Local *local = &scope->work->job->process.locals[index];
+    const Local *local = &scope->work->job->process->locals[index];
     if (!local->type)
         return NULL;
     Term *term = term_new(model, TERM_LOCAL, term_type_of(quantity_of(local->type)));
@@ -113,20 +113,20 @@ static const Term *local_value(const Scope *scope, const Syntax *syntax, uint32_
 static const Term *step_length(const Scope *scope, const Syntax *syntax) {
     Model *model = scope_model(scope);
     const ProcessDraft *job = scope->work->job;
-    if (!job || job->process.trigger != TRIGGER_EVERY) {
+    if (!job || job->process->trigger != TRIGGER_EVERY) {
         formula_error(scope, syntax, "only a process that runs on 'every' has a 'dt'");
         return formula_hint(scope, "'elapsed' is the time since a process last ran");
     }
     if (job->bad)
         return NULL;
-    Duration period = clock_at(model, job->process.clock)->period;
+    Duration period = clock_at(model, job->process->clock)->period;
     const char *name = period.micros % TIME_DAY == 0      ? "d"
                        : period.micros % TIME_HOUR == 0   ? "h"
                        : period.micros % TIME_MINUTE == 0 ? "min"
                                                           : "s";
     g_autofree char *why = NULL;
     Term *term = term_new(model, TERM_DT, term_type_number(unit_microsecond(model->units)));
-    term->operand.index = job->process.clock;
+    term->operand.index = job->process->clock;
     scope->work->reads_dt = true;
     return term_to_unit(model, term, unit_parse(model->units, name, &why));
 }
@@ -143,7 +143,7 @@ static const Term *clock_value(const Scope *scope, const Syntax *syntax) {
     if (!scope->work->job && !scope->work->has_process)
         return formula_error(scope, syntax, "only a process has an 'elapsed'; write 'time - start'");
     scope->work->reads_elapsed = true;
-    TermType sort = {VALUE_NUMBER, unit_microsecond(model->units), .derived = true};
+    TermType sort = {.kind = VALUE_NUMBER, .unit = unit_microsecond(model->units), .derived = true};
     return term_apply(model, TERM_SERVICE, SERVICE_ELAPSED, (Operand){0}, sort, NULL, 0);
 }
 

@@ -45,7 +45,8 @@ static const Term *product(const Scope *scope, const Syntax *syntax, Operation o
     }
     const Unit *unit =
         (operation == OP_MULTIPLY ? unit_multiply : unit_divide)(model->units, a->sort.unit, b->sort.unit);
-    TermType sort = {VALUE_NUMBER, unit, .derived = true, .temperature = product_temperature(model, a, b)};
+    TermType sort = {
+        .kind = VALUE_NUMBER, .unit = unit, .derived = true, .temperature = product_temperature(model, a, b)};
     if (!unit_same_dimension(unit, one))
         return term_settle_temperature(model, term_pure(model, operation, sort, a, b));
     /* In one unit first, so that `35 cm / 0.35 m` is exactly 1. */
@@ -157,7 +158,8 @@ static const Term *sum(const Scope *scope, const Syntax *syntax) {
     if (!a || !b)
         return NULL;
     if (a->sort.kind == VALUE_DATE && b->sort.kind == VALUE_DATE && operation == OP_SUBTRACT)
-        return term_pure(model, operation, (TermType){VALUE_NUMBER, unit_microsecond(model->units), .derived = true}, a,
+        return term_pure(model, operation,
+                         (TermType){.kind = VALUE_NUMBER, .unit = unit_microsecond(model->units), .derived = true}, a,
                          b);
     if (a->sort.kind == VALUE_DATE)
         return shift_date(scope, syntax->arguments[1], a, b, operation == OP_SUBTRACT);

@@ -161,12 +161,12 @@ static void spell_constants(const Term *term, GString *key) {
 /* False after reporting a total, or a criterion's window, that would leave out the time before its data begins. */
 static bool has_data_in_time(const Scope *scope, const Syntax *call, const Resource *resource) {
     const FormulaContext *work = scope->work;
-    const Series *series = resource->series;
+    const Series *series = resource->details->series;
     bool matters =
         work->is_criterion ? !window_length_argument(call) : call->function->code == WINDOW_TOTAL && work->job;
     if (!matters || !series || !series->count || resource->producers.count || formula_is_as_written(scope))
         return true;
-    Time begins = MAX(work->model->plan.start, work->job ? work->job->process.from : TIME_NONE);
+    Time begins = MAX(work->model->plan.start, work->job ? work->job->process->from : TIME_NONE);
     if (series->times[0] < MIN(series_lapse(series, begins), work->model->plan.end))
         return true;
     char when[TIME_TEXT_SIZE];
@@ -310,6 +310,8 @@ const Term *function_window(const Scope *scope, const Syntax *call, const ValueT
     }
     const Unit *unit = unit_multiply(model->units, sort.unit, unit_microsecond(model->units));
     return add_window(scope, call, named, (Trail){.kind = TRAIL_TOTAL}, "",
-                      (TermType){VALUE_NUMBER, unit, .derived = true,
+                      (TermType){.kind = VALUE_NUMBER,
+                                 .unit = unit,
+                                 .derived = true,
                                  .temperature = term_temperature(model, term_new(model, TERM_LOAD, sort))});
 }

@@ -89,7 +89,7 @@ bool formula_is_shape(const Scope *scope, const Syntax *syntax) {
         return staged->sort.kind == VALUE_GEOMETRY;
     const ProcessDraft *job = scope->work->job;
     uint32_t local = job ? job_find_local(job, syntax->text) : NO_ID;
-    if (local != NO_ID && job->process.locals[local].type && job->process.locals[local].type->kind == VALUE_GEOMETRY)
+    if (local != NO_ID && job->process->locals[local].type && job->process->locals[local].type->kind == VALUE_GEOMETRY)
         return true;
     const Variable *variable = formula_find(scope, syntax).variable;
     return variable && (!variable->quantity || variable->quantity->type.kind == VALUE_GEOMETRY);

@@ -64,7 +64,7 @@ static const Term *fold_members(const Scope *scope, const Syntax *call, TreeObje
 /* Over nothing there is no unit to go by. Where a value is needed, the run fails if it comes to it. */
 static const Term *over_nothing(const Scope *scope, const Syntax *call) {
     Model *model = scope_model(scope);
-    TermType sort = {VALUE_NUMBER, unit_one(model->units), .any_unit = true, .unknown = true};
+    TermType sort = {.kind = VALUE_NUMBER, .unit = unit_one(model->units), .any_unit = true, .unknown = true};
     if (strcmp(call->text, "sum") == 0)
         return term_constant(model, sort, 0);
     const char *cause = arena_printf(model->arena, "'%s' has no value over an empty set", call->text);

@@ -21,7 +21,8 @@ const Term *term_settle_temperature(Model *model, const Term *term) {
 /* A reading moves by an interval. Two of one scale may be added, as for a mean; their difference is an interval. */
 static const Term *sum_with_reading(Model *model, Operation operation, const Term *a, const Term *b) {
     if (term_is_reading(a) && term_is_reading(b)) {
-        TermType difference = {VALUE_NUMBER, unit_interval(model->units, a->sort.unit), .difference = true};
+        TermType difference = {
+            .kind = VALUE_NUMBER, .unit = unit_interval(model->units, a->sort.unit), .difference = true};
         return a->sort.unit == b->sort.unit
                    ? term_pure(model, operation, operation == OP_ADD ? a->sort : difference, a, b)
                    : NULL;
@@ -55,6 +56,6 @@ const Term *sum_of_temperatures(Model *model, Operation operation, const Term *a
     TermType sort = pair[0]->sort;
     if (sort.difference ? !may_be_a_rise(model, a) || !may_be_a_rise(model, b)
                         : operation == OP_SUBTRACT && !b->sort.any_unit)
-        sort = (TermType){VALUE_NUMBER, sort.unit, .derived = true};
+        sort = (TermType){.kind = VALUE_NUMBER, .unit = sort.unit, .derived = true};
     return term_pure(model, operation, sort, pair[0], pair[1]);
 }

@@ -3,8 +3,9 @@
 #include "kernel/random.h"
 
 TermType term_type_of(const Quantity *quantity) {
-    return (TermType){quantity->type.kind, quantity->unit,
-                      quantity->type.kind >= VALUE_CATEGORY ? &quantity->type : NULL, .derived = false};
+    return (TermType){.kind = quantity->type.kind,
+                      .unit = quantity->unit,
+                      .category = quantity->type.kind >= VALUE_CATEGORY ? &quantity->type : NULL};
 }
 
 TermType term_type_number(const Unit *unit) { return (TermType){.kind = VALUE_NUMBER, .unit = unit}; }

@@ -6,7 +6,7 @@
 #include "model/formula/derivations.h"
 #include "model/formula/drafts.h"
 
-typedef enum {
+typedef enum SMALL_ENUM {
     TERM_CONSTANT,
     TERM_LOAD,
     TERM_PREV,
@@ -21,12 +21,12 @@ typedef enum {
 } TermKind;
 
 /* What the temperatures are that went into a product. */
-typedef enum { TEMPERATURE_UNSAID, TEMPERATURE_ABSOLUTE, TEMPERATURE_INTERVAL } TemperatureKind;
+typedef enum SMALL_ENUM { TEMPERATURE_UNSAID, TEMPERATURE_ABSOLUTE, TEMPERATURE_INTERVAL } TemperatureKind;
 
 typedef struct {
-    ValueKind kind;
     const Unit *unit;
-    const ValueType *category;   /* also of a geometry, for which the name of an object may stand as a word does */
+    const ValueType *category; /* also of a geometry, for which the name of an object may stand as a word does */
+    ValueKind kind;
     bool any_unit;               /* a bare 0 */
     bool unknown;                /* it comes of an empty set, so it and its products fit any unit */
     bool difference;             /* of two readings, or of two temperatures */
@@ -38,16 +38,16 @@ typedef struct {
 
 struct Term {
     TermKind kind;
-    int code; /* an Operation or a ServiceId */
-    TermType sort;
     bool unbounded; /* it may have overflowed */
+    int code;       /* an Operation or a ServiceId */
+    TermType sort;
     /* Of a constant that comes of a parameter; or 0. Whoever decides something by its number must say so, through
      * term_compare(), term_fix() or term_shapes(). */
     uint32_t derivation;
+    uint32_t count; /* of `arguments` */
     Operand operand;
     Variable *variable;
     const Term *written; /* before it was converted to or from months, which loses their calendar sense; or NULL */
-    uint32_t count;
     const Term **arguments;
 };
 

@@ -23,7 +23,7 @@ typedef struct {
     const char *about;
 } ResourceSpec;
 
-typedef enum { VARIABLE_UNSEEN, VARIABLE_BUSY, VARIABLE_KNOWN, VARIABLE_BAD } VariableState;
+typedef enum SMALL_ENUM { VARIABLE_UNSEEN, VARIABLE_BUSY, VARIABLE_KNOWN, VARIABLE_BAD } VariableState;
 /* A resource of the tree, on its way to the plan. */
 typedef struct Variable Variable;
 struct Variable {

@@ -8,7 +8,8 @@
 static const double NEGLIGIBLE_SHARE = 1e-17;
 
 static const Term *nothing(Model *model) {
-    return term_constant(model, (TermType){VALUE_NUMBER, unit_one(model->units), .any_unit = true, .unknown = true}, 0);
+    return term_constant(
+        model, (TermType){.kind = VALUE_NUMBER, .unit = unit_one(model->units), .any_unit = true, .unknown = true}, 0);
 }
 
 static const Term *add_up(const Scope *scope, const Syntax *call, const Term **terms, uint32_t count) {

@@ -34,11 +34,11 @@ static CalendarLag of_service(const LagSearch *search, const ProcessDraft *job, 
     if (at->c != SERVICE_LAG && at->c != SERVICE_TOTAL && at->c != SERVICE_SUMMARY)
         return (CalendarLag){0};
     const Trail *trail = trail_at(search->model, operand.index);
-    const Step *step = job->process.steps;
+    const Step *step = job->process->steps;
     if (trail->kind == TRAIL_AGO && trail->length.months &&
         resource_at(search->model, trail->resource)->supply != SUPPLY_CONSTANT)
         return (CalendarLag){operand.index + 1,
-                             at->part < step->part_count ? step->parts[at->part].where : job->process.where};
+                             at->part < step->part_count ? step->parts[at->part].where : job->process->where};
     return search->carried[trail->resource];
 }
 
@@ -52,7 +52,7 @@ static void carry(LagSearch *search, const ProcessDraft *job, uint32_t output, C
         diagnostics_error(model->diagnostics, lag.where,
                           "the stock '%s' adds up '%s' as it was %s ago, and going back by the calendar loses or "
                           "doubles days such as 29 February",
-                          job->process.path, resource_at(model, trail->resource)->path,
+                          job->process->path, resource_at(model, trail->resource)->path,
                           duration_format(trail->length, length));
         diagnostics_hint(model->diagnostics,
                          "write 'delay' in place of 'ago', or give the length in days, such as 365d for a year");
@@ -67,7 +67,7 @@ static void carry(LagSearch *search, const ProcessDraft *job, uint32_t output, C
 /* The result of an instruction. A comparison only switches something, and so carries nothing. */
 static CalendarLag of_instruction(const LagSearch *search, const ProcessDraft *job, const Instruction *at,
                                   const CalendarLag *registers) {
-    const Operand *operands = job->process.steps->program.operands;
+    const Operand *operands = job->process->steps->program.operands;
     CalendarLag lag = {0};
     if (at->operation == OP_LOAD || at->operation == OP_PREV)
         return search->carried[operands[at->operand].index];
@@ -81,7 +81,7 @@ static CalendarLag of_instruction(const LagSearch *search, const ProcessDraft *j
 }
 
 static void go_through(LagSearch *search, const ProcessDraft *job) {
-    Program program = job->process.steps->program;
+    Program program = job->process->steps->program;
     g_autofree CalendarLag *registers = g_new0(CalendarLag, program.shape->register_count + 1);
     /* By instruction: the result of the first branch of an `if` that ends there. */
     g_autofree CalendarLag *joining = g_new0(CalendarLag, program.shape->count);
@@ -122,11 +122,11 @@ void calendar_lags_check(Model *model) {
                         ARENA_NEW(arena, bool, lowering->jobs->len)};
     for (uint32_t id = 0; id < lowering->jobs->len; id++) {
         const ProcessDraft *job = job_at(model, id);
-        if (job->process.trigger == TRIGGER_TRACK || node_as_written(job->spec))
+        if (job->process->trigger == TRIGGER_TRACK || node_as_written(job->spec))
             continue;
         g_array_append_val(search.waiting, id);
-        for (uint32_t i = 0; i < job->process.steps->reads.count; i++) {
-            GArray **readers = &search.readers[job->process.steps->reads.items[i]];
+        for (uint32_t i = 0; i < job->process->steps->reads.count; i++) {
+            GArray **readers = &search.readers[job->process->steps->reads.items[i]];
             *readers = *readers ? *readers : arena_array(arena, sizeof(uint32_t));
             g_array_append_val(*readers, id);
         }

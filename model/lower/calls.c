@@ -80,7 +80,7 @@ Call *call_declare(const Binding *binding, const Node *formula, bool is_conditio
     const ProcessDraft *job = job_at(model, binding->process);
     bool as_written = node_as_written(job->spec) || node_as_written(lowering->step_draft->spec);
     const Element *element = job->spec->element;
-    job = job->process.local_count || syntax_contains(syntax, speaks_of_process) ? job : NULL;
+    job = job->process->local_count || syntax_contains(syntax, speaks_of_process) ? job : NULL;
     const uintptr_t fields[] = {(uintptr_t)formula, is_condition,   as_written,        reach,
                                 (uintptr_t)object,  (uintptr_t)job, (uintptr_t)element};
     void *key = (void *)array_share(model, fields, sizeof fields);

@@ -17,13 +17,14 @@ uint32_t condition_compile(Model *model, const ProcessDraft *job, uint32_t step,
     const Syntax *syntax = syntax_of(model, node);
     const Term *term = syntax ? formula_flag(&(Scope){&work, node, object, .self = object}, syntax) : NULL;
     bool draws = work.draws % (1U << 20) > 0;
-    uint32_t last_level = model->lowering->jobs->len ? job_at(model, model->lowering->jobs->len - 1)->process.level : 0;
+    uint32_t last_level =
+        model->lowering->jobs->len ? job_at(model, model->lowering->jobs->len - 1)->process->level : 0;
     Condition condition = {emitter_result(model, term),
                            work_needs(&work),
                            kind,
                            job ? job->id : NO_ID,
                            step,
-                           job ? job->process.level : last_level + 1,
+                           job ? job->process->level : last_level + 1,
                            work.reads_local || work.reads_elapsed || draws,
                            .reads = work_reads(&work),
                            .part = {keys[kind], node->text, node->where}};

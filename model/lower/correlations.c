@@ -46,7 +46,7 @@ static ConstantDraw *list_draws(Model *model) {
     Plan *plan = &model->plan;
     GArray *draws = arena_array(model->arena, sizeof(ConstantDraw));
     for (uint32_t i = 0; i < plan->drawn.count; i++)
-        add_draws(draws, plan->drawn.items[i], resource_at(model, plan->drawn.items[i])->draw);
+        add_draws(draws, plan->drawn.items[i], resource_at(model, plan->drawn.items[i])->details->draw);
     for (uint32_t i = 0; i < plan->late_initial_count; i++)
         add_draws(draws, plan->late_initials[i].resource, plan->late_initials[i].program);
     g_array_sort(draws, draws_compare);

@@ -75,7 +75,7 @@ static uint32_t need_at(const Plan *plan, const Process *process, uint32_t index
 
 static uint32_t sure_producers(const Resource *resource) {
     return resource->supply != SUPPLY_LASTING ? resource->producers.count
-           : resource->series                 ? 0
+           : resource->details->series        ? 0
                                               : MIN(resource->producers.count, 1);
 }
 

@@ -23,7 +23,7 @@ struct Feedback {
 };
 
 static const Step *step_of(const Feedback *feedback, uint32_t process) {
-    return job_at(feedback->model, process)->process.steps;
+    return job_at(feedback->model, process)->process->steps;
 }
 
 /* The plain process that alone gives the resource, or NO_ID. */
@@ -96,7 +96,7 @@ static void reach_readers(Feedback *feedback, uint32_t resource, uint32_t deepes
 
 /* Marks what lies downstream of the stock, as deep as anything that its rate reads. */
 static void reach_downstream(Feedback *feedback, const ProcessDraft *stock) {
-    Ids reads = stock->process.steps->reads;
+    Ids reads = stock->process->steps->reads;
     uint32_t deepest = 0;
     for (uint32_t i = 0; i < reads.count; i++) {
         uint32_t producer = plain_producer(feedback, reads.items[i]);
@@ -138,13 +138,13 @@ Ids feedback_find(Feedback *feedback, const ProcessDraft *stock) {
     feedback->search++;
     reach_downstream(feedback, stock);
     g_array_set_size(feedback->found, 0);
-    keep_producers(feedback, stock->process.steps->reads);
+    keep_producers(feedback, stock->process->steps->reads);
     for (guint next = 0; next < feedback->found->len; next++)
         keep_producers(feedback, step_of(feedback, g_array_index(feedback->found, uint32_t, next))->reads);
     g_array_sort_with_data(feedback->found, compare_depths, feedback->processes);
     feedback->allowance = MIN(before, feedback->allowance + STOCK_ALLOWANCE);
     if (feedback->allowance < 0) {
-        diagnostics_error(feedback->model->diagnostics, stock->process.where,
+        diagnostics_error(feedback->model->diagnostics, stock->process->where,
                           "too many stocks bear on their own rates through too many formulas to judge whether a step "
                           "of '%s' overshoots",
                           resource_at(feedback->model, stock->shorthand->id)->path);

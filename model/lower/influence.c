@@ -15,9 +15,9 @@ static void link_all(GArray *edges, Ids from, uint32_t to) {
 static void link_process(Influence *graph, GArray *edges, GHashTable *call_nodes, const Model *model,
                          const ProcessDraft *job) {
     uint32_t node = graph->first_process + job->id;
-    link_all(edges, job->process.steps->reads, node);
-    if (job->process.trigger == TRIGGER_WHEN)
-        link_all(edges, condition_at(model, job->process.condition)->reads, node);
+    link_all(edges, job->process->steps->reads, node);
+    if (job->process->trigger == TRIGGER_WHEN)
+        link_all(edges, condition_at(model, job->process->condition)->reads, node);
     for (guint i = 0; job->drafts->calls && i < job->drafts->calls->len; i++) {
         Call *call = g_ptr_array_index(job->drafts->calls, i);
         uint32_t call_node = GPOINTER_TO_UINT(g_hash_table_lookup(call_nodes, call));
@@ -41,7 +41,7 @@ static GArray *list_edges(Influence *graph, const Model *model) {
     }
     for (uint32_t id = 0; id < model->lowering->jobs->len; id++) {
         const ProcessDraft *job = job_at(model, id);
-        if (job->process.trigger == TRIGGER_WHEN || job->process.trigger == TRIGGER_ON_DEMAND)
+        if (job->process->trigger == TRIGGER_WHEN || job->process->trigger == TRIGGER_ON_DEMAND)
             link_process(graph, edges, call_nodes, model, job);
     }
     for (uint32_t id = 0; id < model->lowering->conditions->len; id++)

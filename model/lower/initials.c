@@ -61,11 +61,11 @@ static void add_nodes(InitialSearch *search, Ids resources, uint32_t (*node_of)(
 
 /* Whatever is named may give its `initial`, as a stock or through `prev`. */
 static void add_producer(InitialSearch *search, const ProcessDraft *job) {
-    add_nodes(search, job->process.steps->reads, initial_node);
-    add_nodes(search, job->process.steps->needs, value_node);
-    if (job->process.trigger == TRIGGER_WHEN) {
-        add_nodes(search, condition_at(search->model, job->process.condition)->reads, initial_node);
-        add_nodes(search, condition_at(search->model, job->process.condition)->needs, value_node);
+    add_nodes(search, job->process->steps->reads, initial_node);
+    add_nodes(search, job->process->steps->needs, value_node);
+    if (job->process->trigger == TRIGGER_WHEN) {
+        add_nodes(search, condition_at(search->model, job->process->condition)->reads, initial_node);
+        add_nodes(search, condition_at(search->model, job->process->condition)->needs, value_node);
     }
     for (guint i = 0; job->drafts->calls && i < job->drafts->calls->len; i++) {
         add_nodes(search, call_reads(g_ptr_array_index(job->drafts->calls, i)), initial_node);

@@ -19,7 +19,7 @@ typedef struct {
 static Stated stated_for(const Model *model, const ProcessDraft *stock, const char *key) {
     Stated stated = {node_get(stock->spec, key), stock->object};
     for (TreeObject *object = stock->object; object && !stated.node; object = object->parent)
-        stated = (Stated){g_str_equal(key, "method") ? object->method : object->tolerance, object};
+        stated = (Stated){g_str_equal(key, "method") ? object->keys->method : object->keys->tolerance, object};
     if (!stated.node)
         stated.node = node_get(node_get(model->tree.root, "time"), key);
     return stated;
@@ -82,14 +82,14 @@ void methods_read(Model *model) {
     for (uint32_t id = 0, count = 0; id < lowering->jobs->len; id++) {
         const ProcessDraft *job = job_at(model, id);
         if (job->stock && choose_method(model, job, used) && ++count == MOST_ADAPTIVE + 1)
-            diagnostics_error(model->diagnostics, job->process.where, "a model may have %d adaptive stocks at most",
+            diagnostics_error(model->diagnostics, job->process->where, "a model may have %d adaptive stocks at most",
                               MOST_ADAPTIVE);
     }
     check_keys(model, objects.items[0], node_get(time, "method"), node_get(time, "tolerance"));
     check_use(model, node_get(time, "method"), node_get(time, "tolerance"), used);
     for (uint32_t i = 0; i < objects.count; i++) {
-        check_keys(model, objects.items[i], objects.items[i]->method, objects.items[i]->tolerance);
-        check_use(model, objects.items[i]->method, objects.items[i]->tolerance, used);
+        check_keys(model, objects.items[i], objects.items[i]->keys->method, objects.items[i]->keys->tolerance);
+        check_use(model, objects.items[i]->keys->method, objects.items[i]->keys->tolerance, used);
     }
     for (uint32_t id = 0; id < lowering->jobs->len; id++) {
         const ProcessDraft *job = job_at(model, id);

@@ -56,7 +56,7 @@ static bool read_resource(Entry *entry, const Node *of) {
     observed->moves_from = model->plan.start;
     Ids rates = observed->is_stock ? resource_at(model, resource->flow)->producers : (Ids){0};
     if (rates.count)
-        observed->moves_from = MAX(model->plan.start, job_at(model, rates.items[0])->process.from);
+        observed->moves_from = MAX(model->plan.start, job_at(model, rates.items[0])->process->from);
     return true;
 }
 
@@ -143,7 +143,8 @@ static bool read_series(const Entry *entry, const Node *data, MeasuredSeries *me
         (valid_node && !valid.micros && !constant_period(model, entry->root, valid_node, "'valid'", &valid)))
         return false;
     const Resource *resource = resource_at(model, entry->observed->resource);
-    Resource seen = {.type = &entry->variable->quantity->type,
+    Resource seen = {.details = &NO_RESOURCE_DETAILS,
+                     .type = &entry->variable->quantity->type,
                      .low = conversion_apply(entry->observed->conversion, resource->low),
                      .high = conversion_apply(entry->observed->conversion, resource->high)};
     return bind_measurements(model, entry->variable->object, data, &seen, valid, shift, measured);

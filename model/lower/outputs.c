@@ -119,7 +119,8 @@ static void add_target(Declaration *declaration, Target target, const Node *path
 
 static void add_shorthand(Declaration *declaration, const char *port) {
     const ProcessDraft *job = declaration->job;
-    keep(declaration, (Target){port, job->shorthand, NO_ID, .node = declaration->draft->executor}, job->process.where);
+    keep(declaration, (Target){port, job->shorthand, .local = NO_ID, .node = declaration->draft->executor},
+         job->process->where);
 }
 
 static void add_formulas(Declaration *declaration) {
@@ -254,10 +255,10 @@ void outputs_add_side_result(Model *model, ProcessDraft *job, StepDraft *draft, 
 void outputs_declare(Model *model, ProcessDraft *job, StepDraft *draft) {
     Declaration declaration = {model, job, .draft = draft};
     read_executor(model, job, draft);
-    if (!draft->executor && job->process.trigger != TRIGGER_TRACK)
-        draft->bad = !diagnostics_error(model->diagnostics, job->process.where,
+    if (!draft->executor && job->process->trigger != TRIGGER_TRACK)
+        draft->bad = !diagnostics_error(model->diagnostics, job->process->where,
                                         "process '%s' needs 'formulas', 'module', 'rules', 'decide' or 'sql'",
-                                        job->process.path);
+                                        job->process->path);
     if (draft->type && draft->type->load_module)
         draft->bad = (draft->module = draft->type->load_module(model, draft->executor)) == NULL;
     if (!draft->executor || draft->bad || job->stock)
@@ -267,16 +268,16 @@ void outputs_declare(Model *model, ProcessDraft *job, StepDraft *draft) {
                                             port_entry_count(node_get(draft->spec, "also")) +
                                             (draft->module ? draft->module->output_count : 0);
     if (most > PROGRAM_MOST_REGISTERS) {
-        draft->bad = !diagnostics_error(model->diagnostics, job->process.where, "a process may have %d outputs at most",
-                                        PROGRAM_MOST_REGISTERS);
+        draft->bad = !diagnostics_error(model->diagnostics, job->process->where,
+                                        "a process may have %d outputs at most", PROGRAM_MOST_REGISTERS);
         return;
     }
     draft->targets = ARENA_NEW(model->arena, Target, declaration.room = most);
     (draft->has_formulas ? add_formulas : add_ports)(&declaration);
-    bool writes = draft->bad || draft->module || job->process.trigger == TRIGGER_TRACK;
+    bool writes = draft->bad || draft->module || job->process->trigger == TRIGGER_TRACK;
     for (uint32_t i = 0; i < draft->target_count; i++)
         writes |= draft->targets[i].variable != NULL;
     if (!writes)
-        draft->bad = !diagnostics_error(model->diagnostics, job->process.where, "process '%s' has no outputs",
-                                        job->process.path);
+        draft->bad = !diagnostics_error(model->diagnostics, job->process->where, "process '%s' has no outputs",
+                                        job->process->path);
 }

@@ -27,9 +27,9 @@ static bool same_period(Duration length, Duration period) {
 
 /* An `at` process has periods only if it lists several times. */
 static bool has_periods(const Model *model, const ProcessDraft *job) {
-    Trigger trigger = job->process.trigger;
+    Trigger trigger = job->process->trigger;
     return trigger == TRIGGER_EVERY || trigger == TRIGGER_WAIT ||
-           (trigger == TRIGGER_AT && clock_at(model, job->process.clock)->time_count > 1);
+           (trigger == TRIGGER_AT && clock_at(model, job->process->clock)->time_count > 1);
 }
 
 static bool lists_time_within(const Clock *clock, Time from, Time to) {
@@ -44,11 +44,11 @@ static bool stands_for_period(const Model *model, const ProcessDraft *job, Durat
     Duration period = job_period(model, job);
     if (same_period(length, period))
         return true;
-    if (job->process.trigger == TRIGGER_WAIT || !job_has_own_trigger(job))
+    if (job->process->trigger == TRIGGER_WAIT || !job_has_own_trigger(job))
         return false;
-    const Clock *clock = clock_at(model, job->process.clock);
+    const Clock *clock = clock_at(model, job->process->clock);
     Time end = model->plan.end;
-    if (job->process.trigger == TRIGGER_AT)
+    if (job->process->trigger == TRIGGER_AT)
         return lists_time_within(clock, end, end);
     int64_t ticks = llround((double)(end - clock->from) / (double)duration_mean_micros(period));
     return duration_mean_micros(length) < duration_mean_micros(period) &&
@@ -89,7 +89,7 @@ static bool sums_up_period(Model *model, const ProcessDraft *job, const Variable
     FormulaContext work;
     work_open(&work, model, job);
     model->lowering->quiet = true;
-    bool sums_up = !draft->has_formulas && restarts_a_window(job->process.steps->program);
+    bool sums_up = !draft->has_formulas && restarts_a_window(job->process->steps->program);
     const Node *inputs = node_get(draft->spec, "inputs");
     for (uint32_t i = 0; inputs && inputs->kind == NODE_MAP && i < inputs->count; i++)
         sums_up |= formula_covers_period(&work, inputs->items[i], outputs);
@@ -113,20 +113,20 @@ static const ProcessDraft *producer_of(const Model *model, uint32_t id) {
 
 /* What is worked out from such resources and constants alone is one of them. */
 static Summary summary_by_inputs(Survey *survey, const ProcessDraft *job) {
-    const Step *step = job->process.steps;
+    const Step *step = job->process->steps;
     uint32_t varying = 0;
     for (uint32_t i = 0; i < step->reads.count; i++)
         varying += resource_at(survey->model, step->reads.items[i])->supply != SUPPLY_CONSTANT;
     if (!varying || varying != step->needs.count)
         return SUMMARY_NOT;
-    bool closes = job->process.trigger == TRIGGER_EVERY || job->process.trigger == TRIGGER_AT, lags = false;
+    bool closes = job->process->trigger == TRIGGER_EVERY || job->process->trigger == TRIGGER_AT, lags = false;
     for (uint32_t i = 0; i < step->needs.count; i++) {
         Summary input = summary_of(survey, step->needs.items[i]);
         if (input == SUMMARY_NOT)
             return SUMMARY_NOT;
         lags |= input == SUMMARY_LAGS;
         closes &= input == SUMMARY_CLOSES &&
-                  producer_of(survey->model, step->needs.items[i])->process.clock == job->process.clock;
+                  producer_of(survey->model, step->needs.items[i])->process->clock == job->process->clock;
     }
     return closes ? SUMMARY_CLOSES : job->drafts->reads_clock ? SUMMARY_NOT : lags ? SUMMARY_LAGS : SUMMARY_STAYS_OPEN;
 }
@@ -148,10 +148,10 @@ static bool has_window_over_summary(Survey *survey, Program program) {
 static Summary judge(Survey *survey, uint32_t id) {
     Model *model = survey->model;
     const Resource *resource = resource_at(model, id);
-    if (resource->supply < SUPPLY_TIMED || resource->series || !resource->producers.count)
+    if (resource->supply < SUPPLY_TIMED || resource->details->series || !resource->producers.count)
         return SUMMARY_NOT;
     const ProcessDraft *job = producer_of(model, id);
-    const Step *step = job->process.steps;
+    const Step *step = job->process->steps;
     /* A step that reads `dt` gives a value for the time ahead. */
     if (job->bad || !step->program.shape || step->reads_dt)
         return SUMMARY_NOT;
@@ -159,11 +159,11 @@ static Summary judge(Survey *survey, uint32_t id) {
         has_periods(model, job) && sums_up_period(model, job, g_ptr_array_index(model->lowering->variables, id));
     if (sums_up && has_window_over_summary(survey, step->program))
         return SUMMARY_LAGS;
-    if (sums_up && job->process.trigger == TRIGGER_AT &&
-        !lists_time_within(clock_at(model, job->process.clock), model->plan.end, TIME_NEVER))
+    if (sums_up && job->process->trigger == TRIGGER_AT &&
+        !lists_time_within(clock_at(model, job->process->clock), model->plan.end, TIME_NEVER))
         return SUMMARY_STAYS_OPEN;
     Summary summary = sums_up ? SUMMARY_CLOSES : summary_by_inputs(survey, job);
-    if (summary == SUMMARY_CLOSES && (resource->producers.count > 1 || job->process.to < model->plan.end))
+    if (summary == SUMMARY_CLOSES && (resource->producers.count > 1 || job->process->to < model->plan.end))
         return SUMMARY_STAYS_OPEN;
     return summary;
 }
@@ -172,10 +172,10 @@ static Summary judge(Survey *survey, uint32_t id) {
 static void have_closed(Survey *survey, uint32_t id) {
     Model *model = survey->model;
     const ProcessDraft *job = producer_of(model, id);
-    Ids needs = job->process.steps->needs;
+    Ids needs = job->process->steps->needs;
     for (uint32_t i = 0; i < needs.count; i++)
         if (resource_at(model, needs.items[i])->supply == SUPPLY_TIMED &&
-            producer_of(model, needs.items[i])->process.clock == job->process.clock)
+            producer_of(model, needs.items[i])->process->clock == job->process->clock)
             summary_of(survey, needs.items[i]);
     trail_share(model, (Trail){TRAIL_TOTAL, id, .key = "total for ''", .by_period = true});
 }
@@ -209,7 +209,7 @@ bool periods_judge(const Scope *scope, const Syntax *syntax, const Variable *var
     }
     if (summary != SUMMARY_STAYS_OPEN)
         return true;
-    bool is_listed = producer_of(model, variable->id)->process.trigger == TRIGGER_AT;
+    bool is_listed = producer_of(model, variable->id)->process->trigger == TRIGGER_AT;
     if (is_listed && syntax->kind == SYNTAX_NAME) /* which asks for the value at the last time listed */
         return true;
     formula_error(scope, syntax, "'%s' comes of a window over each period, and its last period would never close",

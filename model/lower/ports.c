@@ -78,7 +78,7 @@ static const Term **execute(StepBuild *build, uint16_t first, uint32_t input_cou
                                .b = (uint16_t)input_count, .c = (uint16_t)count};
     for (uint32_t i = 0; i < count; i++)
         outputs[i] = emitter_stage(&build->emitter, term_constant(model, plain(model), NAN));
-    const Process *process = &build->job->process;
+    const Process *process = build->job->process;
     Operand operands[EXECUTE_OPERANDS] = {
         [EXECUTE_MODULE] = {.pointer = build->step->module},
         [EXECUTE_WITH] =

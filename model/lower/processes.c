@@ -46,12 +46,12 @@ static void read_trigger(Model *model, ProcessDraft *job) {
                                           PROCESS_KEYS[trigger]);
         } else if (wanted) {
             found = PROCESS_KEYS[trigger];
-            job->process.trigger = trigger;
+            job->process->trigger = trigger;
         }
     }
     for (size_t i = 0; i < G_N_ELEMENTS(trigger_keys); i++) {
         const Node *key = node_key(job->spec, trigger_keys[i].key);
-        if (key && !(trigger_keys[i].triggers & ONLY(job->process.trigger)))
+        if (key && !(trigger_keys[i].triggers & ONLY(job->process->trigger)))
             diagnostics_error(model->diagnostics, key->where, "'%s' goes only with %s", key->text,
                               trigger_keys[i].spelt);
     }
@@ -59,13 +59,15 @@ static void read_trigger(Model *model, ProcessDraft *job) {
 
 static void declare(Model *model, TreeObject *object, Member *member, Variable *shorthand) {
     ProcessDraft *job = ARENA_NEW(model->arena, ProcessDraft, 1);
-    *job = (ProcessDraft){.process = {.clock = NO_ID,
-                                      .condition = NO_ID,
-                                      .to = TIME_NEVER,
-                                      .object = object->index,
-                                      .path = shorthand ? shorthand->path : path_join(model, object, member->name),
-                                      .about = about_of(member->spec),
-                                      .where = member->where},
+    Process *process = ARENA_NEW(model->lowering->unranked, Process, 1);
+    *process = (Process){.clock = NO_ID,
+                         .condition = NO_ID,
+                         .to = TIME_NEVER,
+                         .object = object->index,
+                         .path = shorthand ? shorthand->path : path_join(model, object, member->name),
+                         .about = about_of(member->spec),
+                         .where = member->where};
+    *job = (ProcessDraft){.process = process,
                           .spec = member->spec,
                           .object = object,
                           .shorthand = shorthand,
@@ -76,11 +78,11 @@ static void declare(Model *model, TreeObject *object, Member *member, Variable *
     if (!shorthand && g_hash_table_add(model->lowering->checked, (void *)member->spec))
         executor_keys_check(model, member->spec, PROCESS_KEYS, "a process");
     read_trigger(model, job);
-    if (job->process.trigger == TRIGGER_TRACK) {
+    if (job->process->trigger == TRIGGER_TRACK) {
         track_declare(model, job);
         return;
     }
-    job->process.step_count = 1;
+    job->process->step_count = 1;
     job->drafts = ARENA_NEW(model->arena, StepDraft, 1);
     job->drafts->spec = job->spec;
     outputs_declare(model, job, job->drafts);
@@ -130,18 +132,18 @@ static bool read_times(Model *model, ProcessDraft *job, const Node *at) {
     if (!fine)
         return false;
     qsort(times, listed, sizeof *times, compare_times);
-    job->process.from = times[0];
+    job->process->from = times[0];
     for (uint32_t i = 0; i < listed; i++)
-        if (times[i] < job->process.to && (!count || times[i] != times[count - 1]))
+        if (times[i] < job->process->to && (!count || times[i] != times[count - 1]))
             times[count++] = times[i];
-    job->process.clock = share_clock(
+    job->process->clock = share_clock(
         model,
         (Clock){.to = TIME_NEVER, .times = array_share(model, times, count * sizeof *times), .time_count = count});
     return true;
 }
 
 static bool read_schedule(Model *model, ProcessDraft *job) {
-    Process *process = &job->process;
+    Process *process = job->process;
     const Node *from = node_get(job->spec, "from"), *to = node_get(job->spec, "to"),
                *every = node_get(job->spec, "every");
     const Node *priority = node_get(job->spec, "priority"), *initiators = node_get(job->spec, "initiators");
@@ -165,11 +167,21 @@ static bool read_schedule(Model *model, ProcessDraft *job) {
 }
 
 static int compare_ranks(const void *a, const void *b) {
-    const Process *left = &(*(const ProcessDraft *const *)a)->process,
-                  *right = &(*(const ProcessDraft *const *)b)->process;
+    const Process *left = (*(const ProcessDraft *const *)a)->process,
+                  *right = (*(const ProcessDraft *const *)b)->process;
     if (left->priority != right->priority)
         return left->priority > right->priority ? -1 : 1;
     return path_compare_arrays(left->path, right->path);
+}
+
+static void place_in_plan(Model *model) {
+    Lowering *lowering = model->lowering;
+    lowering->processes = ARENA_NEW(model->arena, Process, lowering->jobs->len);
+    for (uint32_t id = 0; id < lowering->jobs->len; id++) {
+        lowering->processes[id] = *job_at(model, id)->process;
+        job_at(model, id)->process = &lowering->processes[id];
+    }
+    arena_clear(lowering->unranked);
 }
 
 void processes_schedule(Model *model) {
@@ -179,15 +191,16 @@ void processes_schedule(Model *model) {
         arena_clear(lowering->scratch);
     }
     g_ptr_array_sort(lowering->jobs, compare_ranks);
+    place_in_plan(model);
     for (uint32_t id = 0, level = 0; id < lowering->jobs->len; id++) {
         ProcessDraft *job = job_at(model, id);
-        level += id && job->process.priority != job_at(model, id - 1)->process.priority;
+        level += id && job->process->priority != job_at(model, id - 1)->process->priority;
         if (level == MOST_LEVELS)
-            diagnostics_error(model->diagnostics, job->process.where,
+            diagnostics_error(model->diagnostics, job->process->where,
                               "a model may have %d different priorities at most", MOST_LEVELS);
         job->id = id;
-        job->process.level = level;
-        if (job->process.clock != NO_ID)
-            ids_add(model, &clock_at(model, job->process.clock)->members, id);
+        job->process->level = level;
+        if (job->process->clock != NO_ID)
+            ids_add(model, &clock_at(model, job->process->clock)->members, id);
     }
 }

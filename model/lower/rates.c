@@ -29,9 +29,9 @@ static bool changes_on_ticks(const Model *model, const Clock *clock, const Resou
     if (resource->supply == SUPPLY_STOCK)
         resource = resource_at(model, resource->flow);
     else if (resource->supply != SUPPLY_TIMED)
-        return resource->series && ticks_cover_data(model, clock, resource);
+        return resource->details->series && ticks_cover_data(model, clock, resource);
     for (uint32_t i = 0; i < resource->producers.count; i++)
-        if (!ticks_cover_process(model, clock, &job_at(model, resource->producers.items[i])->process))
+        if (!ticks_cover_process(model, clock, job_at(model, resource->producers.items[i])->process))
             return false;
     return true;
 }
@@ -61,7 +61,7 @@ static void connect_events(Wiring *wiring, Resource *resource, uint32_t entry) {
         return;
     Ids producers = (resource->supply == SUPPLY_STOCK ? resource_at(model, resource->flow) : resource)->producers;
     for (uint32_t i = 0; i < producers.count; i++) {
-        Process *process = &job_at(model, producers.items[i])->process;
+        Process *process = job_at(model, producers.items[i])->process;
         add_once(model, process->clock == NO_ID ? &process->calls : &clock_at(model, process->clock)->calls, entry);
     }
 }
@@ -93,10 +93,10 @@ static bool connect_read(Wiring *wiring, Read read, uint32_t entry) {
     }
     if (is_instant && read.kind == READ_PRESENT)
         connect_through(wiring, read.resource, entry);
-    if (!on_ticks && (!is_instant || resource->series))
+    if (!on_ticks && (!is_instant || resource->details->series))
         connect_events(wiring, resource, entry);
     else if (resource->answerable)
-        add_once(model, &resource->rates, entry);
+        add_once(model, &resource_details(model, resource)->rates, entry);
     else
         return false;
     return true;
@@ -119,7 +119,7 @@ static bool connect_calendar(Wiring *wiring, const ProcessDraft *job, uint32_t e
 /* What arrives through a plug changes the rate, as a value of `ago` does. */
 static bool connect_plugs(Wiring *wiring, const ProcessDraft *job, uint32_t entry) {
     Model *model = wiring->model;
-    Program program = job->process.steps->program;
+    Program program = job->process->steps->program;
     bool connected = false;
     for (const Instruction *at = program.shape->instructions; at->operation != OP_RAN; at++) {
         const Transit *transit = at->operation == OP_SERVICE && at->c == SERVICE_TRANSIT
@@ -233,7 +233,7 @@ static uint32_t operand_count(const Instruction *at) {
 /* The rate's program, with the windows, draws and lengths of time of the last tick, and with no marks of an activation.
  * What it leaves out stands at the end, so the jumps stay true. */
 static Program program_between_ticks(Model *model, const ProcessDraft *job, Holdings *holdings) {
-    Program program = job->process.steps->program;
+    Program program = job->process->steps->program;
     Emitter emitter;
     emitter_open(&emitter, model);
     emitter.most = program.shape->register_count;
@@ -252,7 +252,7 @@ static Program program_between_ticks(Model *model, const ProcessDraft *job, Hold
                         operand_count(at));
         }
     }
-    return emitter_close(&emitter, job->process.where);
+    return emitter_close(&emitter, job->process->where);
 }
 
 static void add_condition(Model *model, ProcessDraft *job, Rate rate) {
@@ -260,12 +260,12 @@ static void add_condition(Model *model, ProcessDraft *job, Rate rate) {
     g_autoptr(GArray) held = g_array_new(false, false, sizeof(Held));
     g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) key = g_string_new(NULL);
-    const Step *step = job->process.steps;
+    const Step *step = job->process->steps;
     Condition condition = {program_between_ticks(model, job, &(Holdings){held, places, key}),
                            step->needs,
                            CONDITION_RATE,
                            job->id,
-                           .level = job->process.level,
+                           .level = job->process->level,
                            .reads = step->reads,
                            .part = step->parts[0]};
     rate.held = held->len ? arena_copy(model->arena, held->data, held->len * sizeof(Held)) : NULL;
@@ -273,10 +273,10 @@ static void add_condition(Model *model, ProcessDraft *job, Rate rate) {
     rate.first_held = model->plan.held_count;
     rate.held_key = held->len ? arena_string(model->arena, key->str) : "";
     condition.rate = arena_copy(model->arena, &rate, sizeof rate);
-    job->process.condition = g_array_append_val(lowering->conditions, condition)->len - 1;
+    job->process->condition = g_array_append_val(lowering->conditions, condition)->len - 1;
     g_array_set_size(lowering->condition_drafts, lowering->conditions->len);
     if (rate.held_count || rate.may_overshoot)
-        ids_add(model, &clock_at(model, job->process.clock)->rates, job->process.condition);
+        ids_add(model, &clock_at(model, job->process->clock)->rates, job->process->condition);
     model->plan.held_count += held->len;
     model->plan.rate_count++;
     arena_clear(lowering->scratch);
@@ -285,7 +285,7 @@ static void add_condition(Model *model, ProcessDraft *job, Rate rate) {
 /* See Rate.changing. */
 static Ids find_changing(Wiring *wiring, const ProcessDraft *job) {
     Model *model = wiring->model;
-    const Shape *shape = job->process.steps->program.shape;
+    const Shape *shape = job->process->steps->program.shape;
     for (const Instruction *at = shape->instructions; at < shape->instructions + shape->count; at++)
         if (at->operation == OP_TIME || at->operation == OP_PREV ||
             (at->operation == OP_SERVICE && at->c != SERVICE_SUM))

@@ -29,7 +29,7 @@ static bool has_window(const Model *model, uint32_t resource) {
 }
 
 void job_reads(const Model *model, const ProcessDraft *job, GArray *reads) {
-    Program program = job->process.steps->program;
+    Program program = job->process->steps->program;
     g_array_set_size(reads, 0);
     for (const Instruction *at = program.shape->instructions; at < program.shape->instructions + program.shape->count;
          at++) {
@@ -50,7 +50,7 @@ void job_reads(const Model *model, const ProcessDraft *job, GArray *reads) {
 }
 
 bool job_has(const ProcessDraft *job, Operation operation, ServiceId service) {
-    const Shape *shape = job->process.steps->program.shape;
+    const Shape *shape = job->process->steps->program.shape;
     for (const Instruction *at = shape->instructions; at < shape->instructions + shape->count; at++)
         if (at->operation == operation && (operation != OP_SERVICE || at->c == service))
             return true;
@@ -60,7 +60,7 @@ bool job_has(const ProcessDraft *job, Operation operation, ServiceId service) {
 Duration job_calendar_period(const ProcessDraft *job) {
     static const Duration periods[] = {
         [DATE_YEAR] = {0, 12}, [DATE_MONTH] = {0, 1}, [DATE_DAY] = {TIME_DAY, 0}, [DATE_HOUR] = {TIME_HOUR, 0}};
-    Program program = job->process.steps->program;
+    Program program = job->process->steps->program;
     int finest = -1;
     for (uint32_t i = 1; i < program.shape->count; i++) {
         const Instruction *at = &program.shape->instructions[i];
@@ -73,9 +73,9 @@ Duration job_calendar_period(const ProcessDraft *job) {
 }
 
 bool job_has_own_trigger(const ProcessDraft *job) {
-    if (job->process.trigger == TRIGGER_WHEN)
+    if (job->process->trigger == TRIGGER_WHEN)
         return node_get(job->spec, "when") != NULL; /* or else it follows its inputs */
-    return job->process.trigger != TRIGGER_EVERY || node_get(job->spec, "every");
+    return job->process->trigger != TRIGGER_EVERY || node_get(job->spec, "every");
 }
 
 static bool is_plain(const Instruction *at) {
@@ -88,7 +88,7 @@ static bool is_plain(const Instruction *at) {
 bool job_is_plain(const ProcessDraft *job) {
     if (job->stock || !job->drafts->has_formulas || job_has_own_trigger(job))
         return false;
-    const Shape *shape = job->process.steps->program.shape;
+    const Shape *shape = job->process->steps->program.shape;
     for (uint32_t i = 0; i < shape->count; i++)
         if (!is_plain(&shape->instructions[i]))
             return false;

@@ -26,7 +26,7 @@ static void list_objects(Model *model) {
     Object *objects = ARENA_NEW(model->arena, Object, tree.count);
     for (uint32_t i = 0; i < tree.count; i++) {
         const TreeObject *object = tree.items[i];
-        objects[i] = (Object){object->path, object->name, object->type, object->about,
+        objects[i] = (Object){object->path, object->name, object->keys->type, object->keys->about,
                               object->parent ? object->parent->index : NO_ID};
     }
     const Node *name = node_get(model->tree.root, "name");
@@ -60,7 +60,7 @@ void resources_list(Model *model) {
                                              .initial = NAN,
                                              .low = -INFINITY,
                                              .high = INFINITY,
-                                             .lasts = {TIME_NEVER, 0},
+                                             .details = &NO_RESOURCE_DETAILS,
                                              .type = &quantity->type,
                                              .path = variable->path,
                                              .about = variable->spec->about,
@@ -72,18 +72,26 @@ void resources_list(Model *model) {
 
 uint32_t resource_add_flow(Model *model, uint32_t stock, uint32_t process, const char *term) {
     const Resource *of = resource_at(model, stock);
-    Resource flow = {SUPPLY_FLOW,    .recorded = *term != '\0', .object = of->object, .flow = stock,
-                     .initial = NAN, .low = -INFINITY,          .high = INFINITY,     .type = of->type,
-                     .path = term,   .where = of->where};
+    Resource flow = {SUPPLY_FLOW,
+                     .recorded = *term != '\0',
+                     .object = of->object,
+                     .flow = stock,
+                     .initial = NAN,
+                     .low = -INFINITY,
+                     .high = INFINITY,
+                     .type = of->type,
+                     .path = term,
+                     .where = of->where,
+                     .details = &NO_RESOURCE_DETAILS};
     ids_add(model, &flow.producers, process);
     g_array_append_val(model->lowering->resources, flow);
     return model->lowering->resources->len - 1;
 }
 
-static bool is_timed(const ProcessDraft *job) { return job->process.trigger <= TRIGGER_AT; }
+static bool is_timed(const ProcessDraft *job) { return job->process->trigger <= TRIGGER_AT; }
 
 static void refuse_producer(Model *model, const ProcessDraft *job, const Variable *variable, const char *why) {
-    diagnostics_error(model->diagnostics, job->process.where, "process '%s' cannot write '%s', %s", job->process.path,
+    diagnostics_error(model->diagnostics, job->process->where, "process '%s' cannot write '%s', %s", job->process->path,
                       variable->path, why);
 }
 
@@ -94,14 +102,14 @@ static void add_producer(Model *model, const ProcessDraft *job, const Target *ta
     if (spec->value || spec->rate) {
         refuse_producer(model, job, variable,
                         spec->value ? "which is a constant" : "which is a stock: only its 'rate' changes it");
-    } else if (spec->shared && job->process.trigger == TRIGGER_ON_DEMAND) {
+    } else if (spec->shared && job->process->trigger == TRIGGER_ON_DEMAND) {
         refuse_producer(model, job, variable, "since an on-demand process may not write shared resources");
-    } else if (!spec->shared && job->process.trigger == TRIGGER_TRACK) {
+    } else if (!spec->shared && job->process->trigger == TRIGGER_TRACK) {
         diagnostics_error(model->diagnostics, target->node->where,
                           "a track writes only shared resources and its locals, and '%s' is not shared",
                           variable->path);
         diagnostics_hint(model->diagnostics, "give it 'shared: true' and an 'initial'");
-    } else if (spec->data && job->process.trigger != TRIGGER_ON_DEMAND) {
+    } else if (spec->data && job->process->trigger != TRIGGER_ON_DEMAND) {
         refuse_producer(model, job, variable, "which has 'data': only an on-demand process may fill its gaps");
     } else if (!producers->count || producers->items[producers->count - 1] != job->id) {
         ids_add(model, producers, job->id);
@@ -111,7 +119,7 @@ static void add_producer(Model *model, const ProcessDraft *job, const Target *ta
 static void list_producers(Model *model) {
     for (uint32_t id = 0; id < model->lowering->jobs->len; id++) {
         const ProcessDraft *job = job_at(model, id);
-        for (uint32_t s = 0; s < job->process.step_count; s++)
+        for (uint32_t s = 0; s < job->process->step_count; s++)
             for (uint32_t t = 0; t < job->drafts[s].target_count; t++)
                 if (job->drafts[s].targets[t].variable)
                     add_producer(model, job, &job->drafts[s].targets[t]);
@@ -119,7 +127,7 @@ static void list_producers(Model *model) {
             uint32_t flow = resource_add_flow(model, job->shorthand->id, id, "");
             resource_at(model, job->shorthand->id)->flow = flow;
             if (!job->bad)
-                ids_add(model, &clock_at(model, job->process.clock)->stocks, job->shorthand->id);
+                ids_add(model, &clock_at(model, job->process->clock)->stocks, job->shorthand->id);
         }
     }
 }
@@ -133,8 +141,8 @@ static uint32_t output_count(const ProcessDraft *job) {
 
 static int compare_beginnings(const void *a, const void *b) {
     const ProcessDraft *left = *(const ProcessDraft *const *)a, *right = *(const ProcessDraft *const *)b;
-    if (left->process.from != right->process.from)
-        return left->process.from < right->process.from ? -1 : 1;
+    if (left->process->from != right->process->from)
+        return left->process->from < right->process->from ? -1 : 1;
     return left->id < right->id ? -1 : 1;
 }
 
@@ -149,16 +157,16 @@ static void check_producers(Model *model, const Resource *resource) {
         const char *advice = "several processes may write one resource only if it is shared, if they take turns by "
                              "'from' and 'to', or if all are on demand";
         if (is_timed(a) && is_timed(b))
-            advice = a->process.to > b->process.from ? "their periods overlap: end one with 'to' where the other "
-                                                       "begins with 'from', or make the resource shared"
-                                                     : NULL;
-        else if (a->process.trigger == TRIGGER_ON_DEMAND && b->process.trigger == TRIGGER_ON_DEMAND)
+            advice = a->process->to > b->process->from ? "their periods overlap: end one with 'to' where the other "
+                                                         "begins with 'from', or make the resource shared"
+                                                       : NULL;
+        else if (a->process->trigger == TRIGGER_ON_DEMAND && b->process->trigger == TRIGGER_ON_DEMAND)
             advice = output_count(a) > 1 || output_count(b) > 1
                          ? "on-demand processes that stand in for each other must each have this one output"
                          : NULL;
         if (advice) {
-            diagnostics_error(model->diagnostics, b->process.where, "both '%s' and '%s' write '%s'", a->process.path,
-                              b->process.path, resource->path);
+            diagnostics_error(model->diagnostics, b->process->where, "both '%s' and '%s' write '%s'", a->process->path,
+                              b->process->path, resource->path);
             diagnostics_hint(model->diagnostics, "%s", advice);
         }
     }
@@ -175,7 +183,7 @@ static bool is_side_result(const ProcessDraft *job, const Variable *variable) {
 static bool can_be_missing(const Model *model, const Resource *resource, const Variable *variable) {
     for (uint32_t i = 0; i < resource->producers.count; i++) {
         const ProcessDraft *job = job_at(model, resource->producers.items[i]);
-        const Process *process = &job->process;
+        const Process *process = job->process;
         bool starts_early =
             (process->trigger == TRIGGER_EVERY || process->trigger == TRIGGER_WAIT) && process->from < process->to;
         if (process->to != TIME_NEVER || (isnan(resource->initial) && (!starts_early || is_side_result(job, variable))))
@@ -201,7 +209,8 @@ static void supply_lasting(Model *model, Resource *resource, const Variable *var
     resource->supply = SUPPLY_LASTING;
     resource->answerable = true;
     resource->answers_last = spec->ask && !spec->valid && !spec->data;
-    resource->lasts = spec->valid ? valid : (Duration){resource->producers.count && !spec->data ? 1 : TIME_NEVER, 0};
+    resource_details(model, resource)->lasts =
+        spec->valid ? valid : (Duration){resource->producers.count && !spec->data ? 1 : TIME_NEVER, 0};
 }
 
 /* After the ranges, which tell a value such as -999 from a code for no value. */
@@ -211,11 +220,12 @@ static void supply_data(Model *model, Resource *resource, const Variable *variab
     Duration shift = {0};
     if (shift_node && !constant_duration(model, variable->object, shift_node, "'shift'", &shift))
         return;
-    resource->series =
-        bind_data(model, variable->object, spec->data, resource, spec->valid ? resource->lasts : (Duration){0}, shift,
+    ResourceDetails *details = resource_details(model, resource);
+    details->series =
+        bind_data(model, variable->object, spec->data, resource, spec->valid ? details->lasts : (Duration){0}, shift,
                   resource->producers.count || spec->ask);
-    if (resource->series)
-        resource->lasts = resource->series->lasts;
+    if (details->series)
+        details->lasts = details->series->lasts;
 }
 
 static void supply(Model *model, Resource *resource, Variable *variable) {
@@ -223,9 +233,10 @@ static void supply(Model *model, Resource *resource, Variable *variable) {
     bool valued = variable_evaluate(model, variable);
     resource->initial = valued ? variable->value : 0;
     resource->derivation = variable->drawn ? 0 : variable->derivation;
-    resource->ask = spec->ask ? node_text(model->diagnostics, spec->ask, "'ask'") : NULL;
+    if (spec->ask)
+        resource_details(model, resource)->ask = node_text(model->diagnostics, spec->ask, "'ask'");
     Trigger trigger =
-        resource->producers.count ? job_at(model, resource->producers.items[0])->process.trigger : TRIGGER_ON_DEMAND;
+        resource->producers.count ? job_at(model, resource->producers.items[0])->process->trigger : TRIGGER_ON_DEMAND;
     if (resource->producers.count > 1 && !spec->shared)
         check_producers(model, resource);
     if (variable_is_constant(variable)) {
@@ -271,8 +282,8 @@ static void read_range(Model *model, const Variable *named) {
         diagnostics_error(model->diagnostics, range->where, "the low end of 'range' is above its high end");
         return;
     }
-    if (ends[0] > resource->low || ends[1] < resource->high)
-        resource->range_about = named->spec->about;
+    if ((ends[0] > resource->low || ends[1] < resource->high) && resource->details->range_about != named->spec->about)
+        resource_details(model, resource)->range_about = named->spec->about;
     resource->low = MAX(resource->low, ends[0]);
     resource->high = MIN(resource->high, ends[1]);
     const Variable *variable = named->target;
@@ -280,7 +291,7 @@ static void read_range(Model *model, const Variable *named) {
     if (variable->valuing != VARIABLE_KNOWN || variable->drawn || variable->late ||
         !(derived_compare(model, number, OP_LESS, ends[0]) || derived_compare(model, number, OP_GREATER, ends[1])))
         return;
-    resource->range_about = NULL; /* the hint gives it */
+    resource_details(model, resource)->range_about = NULL; /* the hint gives it */
     char *fault = range_fault(resource, variable->value);
     const Node *value = variable_value_node(variable);
     diagnostics_error(model->diagnostics, value->where.file ? value->where : range->where, "%s", fault);
@@ -315,7 +326,7 @@ void resources_supply(Model *model) {
     }
     for (guint i = 0; i < lowering->drawn->len; i++) {
         Variable *variable = g_ptr_array_index(lowering->drawn, i);
-        resource_at(model, variable->id)->draw = variable_draw(model, variable);
+        resource_details(model, resource_at(model, variable->id))->draw = variable_draw(model, variable);
         ids_add(model, &model->plan.drawn, variable->id);
         arena_clear(lowering->scratch);
     }

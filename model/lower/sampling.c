@@ -45,12 +45,12 @@ static bool is_from_library(const Node *node) {
 /* Whether it is on a clock that the user did not choose for it. */
 static bool samples_unasked(const ProcessDraft *job) {
     const Node *every = node_get(job->spec, "every");
-    return job->process.trigger == TRIGGER_EVERY && !job->stock && (!every || is_from_library(every)) &&
+    return job->process->trigger == TRIGGER_EVERY && !job->stock && (!every || is_from_library(every)) &&
            !node_as_written(job->spec);
 }
 
 static bool can_follow(const Survey *survey, const ProcessDraft *job) {
-    const Step *step = job->process.steps;
+    const Step *step = job->process->steps;
     if (!survey->uses[job->id] || !samples_unasked(job) || !job_is_plain(job) || step->writes_shared ||
         node_get(job->spec, "from") || node_get(job->spec, "to"))
         return false;
@@ -61,7 +61,7 @@ static bool can_follow(const Survey *survey, const ProcessDraft *job) {
 }
 
 static bool writes(const ProcessDraft *job, uint32_t resource) {
-    Ids outputs = job->process.steps->outputs;
+    Ids outputs = job->process->steps->outputs;
     for (uint32_t i = 0; i < outputs.count; i++)
         if (outputs.items[i] == resource)
             return true;
@@ -86,24 +86,24 @@ static void use_process(Survey *survey, const ProcessDraft *job, Use use) {
 
 /* A clock that the user chose passes on what lies upstream only if it could see more than the default one does. */
 static bool passes_on(const Survey *survey, const ProcessDraft *job) {
-    if (job->process.trigger != TRIGGER_EVERY || samples_unasked(job))
-        return job->process.trigger == TRIGGER_EVERY || job->process.trigger == TRIGGER_ON_DEMAND;
+    if (job->process->trigger != TRIGGER_EVERY || samples_unasked(job))
+        return job->process->trigger == TRIGGER_EVERY || job->process->trigger == TRIGGER_ON_DEMAND;
     const Model *model = survey->model;
     Clock usual = {model->plan.start, TIME_NEVER, object_step(model, job->object), .times = NULL};
-    return !ticks_cover_clock(model, &usual, clock_at(model, job->process.clock));
+    return !ticks_cover_clock(model, &usual, clock_at(model, job->process->clock));
 }
 
 /* A process that adds up by itself. */
 static Use own_use(Survey *survey, const ProcessDraft *job) {
     if (job->stock)
         return USE_INTEGRAL;
-    if (job->process.trigger != TRIGGER_EVERY || !passes_on(survey, job))
+    if (job->process->trigger != TRIGGER_EVERY || !passes_on(survey, job))
         return USE_NONE;
     if (job_has(job, OP_DT, 0) || job_has(job, OP_SERVICE, SERVICE_ELAPSED))
         return USE_INTEGRAL;
     if (job->drafts->module)
         return USE_SUMMARY;
-    if (!job_has(job, OP_PREV, 0) && !job->process.steps->writes_shared)
+    if (!job_has(job, OP_PREV, 0) && !job->process->steps->writes_shared)
         return USE_NONE;
     job_reads(survey->model, job, survey->reads);
     for (const Read *read = (Read *)(void *)survey->reads->data, *end = read + survey->reads->len; read < end; read++)
@@ -144,8 +144,8 @@ static void note_counted(Survey *survey, Program program) {
 static void find_counted(Survey *survey) {
     const Lowering *lowering = survey->model->lowering;
     for (uint32_t id = 0; id < lowering->jobs->len; id++)
-        for (uint32_t s = 0; s < job_at(survey->model, id)->process.step_count; s++)
-            note_counted(survey, job_at(survey->model, id)->process.steps[s].program);
+        for (uint32_t s = 0; s < job_at(survey->model, id)->process->step_count; s++)
+            note_counted(survey, job_at(survey->model, id)->process->steps[s].program);
     for (uint32_t id = 0; id < lowering->conditions->len; id++)
         note_counted(survey, condition_at(survey->model, id)->program);
 }
@@ -171,15 +171,15 @@ static void look_at_reads(Survey *survey, const ProcessDraft *job, uint32_t user
 static bool covers_reading_of_time(const Model *model, const Clock *clock, const ProcessDraft *job) {
     const Clock midnights = {
         model->plan.start - model->plan.start % TIME_DAY - TIME_DAY, TIME_NEVER, {TIME_DAY, 0}, .times = NULL};
-    Program program = job->process.steps->program;
+    Program program = job->process->steps->program;
     for (const Instruction *at = program.shape->instructions; at->operation != OP_RAN; at++) {
         if (at->operation != OP_TIME)
             continue;
         bool reads_day = at[1].operation == OP_SERVICE && at[1].c == SERVICE_DATE_PART &&
                          program.operands[at[1].operand].index != DATE_HOUR;
         if (!reads_day || !ticks_cover_clock(model, clock, &midnights) ||
-            !ticks_cover_clock(model, clock_at(model, job->process.clock), &midnights))
-            return ticks_cover_process(model, clock, &job->process);
+            !ticks_cover_clock(model, clock_at(model, job->process->clock), &midnights))
+            return ticks_cover_process(model, clock, job->process);
     }
     return true;
 }
@@ -192,15 +192,15 @@ static bool look_at_producer(Survey *survey, const ProcessDraft *job, uint32_t o
         look_at_reads(survey, job, output);
         return covers_reading_of_time(model, clock, job);
     }
-    if (job->process.trigger != TRIGGER_WHEN)
-        return ticks_cover_process(model, clock, &job->process);
-    if (survey->at_crossings && survey->at_crossings[job->process.condition])
+    if (job->process->trigger != TRIGGER_WHEN)
+        return ticks_cover_process(model, clock, job->process);
+    if (survey->at_crossings && survey->at_crossings[job->process->condition])
         return false;
-    Ids watched = condition_at(model, job->process.condition)->reads;
+    Ids watched = condition_at(model, job->process->condition)->reads;
     for (uint32_t i = 0; i < watched.count; i++)
         look_at(survey, watched.items[i], output);
     const ConditionDraft *draft =
-        &g_array_index(model->lowering->condition_drafts, ConditionDraft, job->process.condition);
+        &g_array_index(model->lowering->condition_drafts, ConditionDraft, job->process->condition);
     return !draft->reads_clock ||
            ticks_cover_clock(model, clock, &(Clock){model->plan.start, TIME_NEVER, draft->test_every, .times = NULL});
 }
@@ -218,11 +218,11 @@ static bool look_at_supply(Survey *survey, uint32_t id) {
         else if (resource->supply != SUPPLY_LASTING)
             on_ticks &= look_at_producer(survey, job_at(model, producers.items[i]), id);
     }
-    if (resource->series)
+    if (resource->details->series)
         return ticks_cover_data(model, clock, resource);
     return resource->supply != SUPPLY_LASTING || resource_lasts_an_instant(resource)
                ? on_ticks
-               : ticks_cover_delay(clock, resource->lasts);
+               : ticks_cover_delay(clock, resource->details->lasts);
 }
 
 static bool is_regular(const Model *model, uint32_t origin) {
@@ -269,9 +269,9 @@ static void refuse(const Survey *survey, const ProcessDraft *job, uint32_t id) {
     g_autofree char *with = origin == input ? g_strdup("") : g_strdup_printf(" with '%s'", origin->path);
     const char *window = input->type->kind == VALUE_NUMBER ? "mean()" : "share()";
     if (!is_from_library(job->drafts->executor)) {
-        diagnostics_error(model->diagnostics, job->process.where,
+        diagnostics_error(model->diagnostics, job->process->where,
                           "'%s' runs every %s, so it would see only samples of '%s', which changes in between%s; %s",
-                          job->process.path, period, input->path, with, why_it_cannot_follow(job));
+                          job->process->path, period, input->path, with, why_it_cannot_follow(job));
         diagnostics_hint(model->diagnostics,
                          "read it through a window such as %s, or state 'every': the input's period, or %s for samples",
                          window, period);
@@ -356,27 +356,27 @@ static void survey_clock(Survey *survey) {
     for (guint i = 0; i < survey->waiting->len; i++) {
         Resource *resource = resource_at(model, g_array_index(survey->waiting, uint32_t, i));
         if (resource->answerable)
-            ids_add(model, &resource->sampled_on, survey->clock);
+            ids_add(model, &resource_details(model, resource)->sampled_on, survey->clock);
     }
 }
 
 /* It becomes a `when` that fires at every test: at the ticks that it had, and at each change of an input. */
 static void follow(Model *model, ProcessDraft *job) {
     Lowering *lowering = model->lowering;
-    const Step *step = job->process.steps;
+    const Step *step = job->process->steps;
     Condition condition = {emitter_result(model, term_constant(model, term_type_number(NULL), 1)),
                            step->needs,
                            CONDITION_WHEN,
                            job->id,
-                           .level = job->process.level,
+                           .level = job->process->level,
                            .always = true,
                            .reads = step->reads,
-                           .part = {"when", "a step begins or an input changes", job->process.where}};
+                           .part = {"when", "a step begins or an input changes", job->process->where}};
     ConditionDraft draft = {.test_every = object_step(model, job->object), .reads_clock = true};
     g_array_append_val(lowering->condition_drafts, draft);
-    job->process.condition = g_array_append_val(lowering->conditions, condition)->len - 1;
-    job->process.trigger = TRIGGER_WHEN;
-    job->process.clock = NO_ID;
+    job->process->condition = g_array_append_val(lowering->conditions, condition)->len - 1;
+    job->process->trigger = TRIGGER_WHEN;
+    job->process->clock = NO_ID;
     for (uint32_t i = 0; i < step->outputs.count; i++)
         resource_at(model, step->outputs.items[i])->supply = SUPPLY_WHEN;
 }
@@ -423,8 +423,9 @@ void sampling_resolve(Model *model) { with_survey(model, resolve, NULL); }
 static void list_sums(Survey *survey, const GArray *sums) {
     for (uint32_t id = 0; id < sums->len; id++) {
         const ProcessDraft *job = job_at(survey->model, id);
-        g_array_index(sums, bool, id) = survey->uses[id] == USE_INTEGRAL && (job->stock || samples_unasked(job) ||
-                                                                             job->process.trigger == TRIGGER_ON_DEMAND);
+        g_array_index(sums, bool, id) =
+            survey->uses[id] == USE_INTEGRAL &&
+            (job->stock || samples_unasked(job) || job->process->trigger == TRIGGER_ON_DEMAND);
     }
 }
 
@@ -468,12 +469,12 @@ void sampling_watch_lapses(Model *model) {
         if (condition_at(model, id)->always)
             g_array_append_val(waiting, condition_at(model, id)->process);
     for (guint next = 0; next < waiting->len; next++) {
-        Ids needs = job_at(model, g_array_index(waiting, uint32_t, next))->process.steps->needs;
+        Ids needs = job_at(model, g_array_index(waiting, uint32_t, next))->process->steps->needs;
         for (uint32_t i = 0; i < needs.count; i++) {
             Resource *resource = resource_at(model, needs.items[i]);
             if (resource_lasts_an_instant(resource) && !seen[needs.items[i]])
                 g_array_append_vals(waiting, resource->producers.items, resource->producers.count);
-            else if (resource->series && !resource_lasts_an_instant(resource))
+            else if (resource->details->series && !resource_lasts_an_instant(resource))
                 resource->lapse_calls = resource->timed_lapse = true;
             seen[needs.items[i]] = true;
         }

@@ -56,7 +56,7 @@ static const Term *apply(const Slopes *s, Operation operation, const Term *a, co
         return NULL;
     if (!term_is_constant(a) || !term_is_constant(b))
         return if_short(term_pure(s->model, operation, term_type_number(NULL), a, b));
-    Term both = {TERM_PURE, (int)operation, .count = 2, .arguments = (const Term *[]){a, b}};
+    Term both = {TERM_PURE, .code = (int)operation, .count = 2, .arguments = (const Term *[]){a, b}};
     Derived result = term_derive(s->model, &both, 0);
     return isfinite(result.value) ? term_derived(s->model, term_type_number(NULL), result) : NULL;
 }
@@ -216,8 +216,8 @@ static Slope slope_of_gain(Slopes *s, const ProcessDraft *stock, Ids feedback, c
     *s = (Slopes){s->model, s->resources, s->pass + 1, number(s, 0), step};
     s->resources[id] = (Known){s->pass, {varying(s, TERM_LOAD, (Operand){.index = id}), one, one}};
     for (uint32_t i = 0; i < feedback.count; i++)
-        find_slopes(s, job_at(s->model, feedback.items[i])->process.steps->program);
-    find_slopes(s, stock->process.steps->program);
+        find_slopes(s, job_at(s->model, feedback.items[i])->process->steps->program);
+    find_slopes(s, stock->process->steps->program);
     return slope_of_resource(s, resource_at(s->model, id)->flow);
 }
 
@@ -230,7 +230,7 @@ static bool is_short_enough(Slopes *s, const ProcessDraft *stock, Ids feedback, 
 
 void slopes_judge(Slopes *s, const ProcessDraft *stock, Ids feedback, Rate *rate) {
     Model *model = s->model;
-    Duration period = clock_at(model, stock->process.clock)->period;
+    Duration period = clock_at(model, stock->process->clock)->period;
     double longest = period.months ? period.months * 31.0 * TIME_DAY : (double)period.micros;
     /* The last step may be short, and a rate may divide by `dt`. */
     rate->may_overshoot = !is_short_enough(s, stock, feedback, longest) || !is_short_enough(s, stock, feedback, 1);

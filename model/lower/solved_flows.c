@@ -131,7 +131,7 @@ static uint64_t mark_stocks(FlowCheck *check) {
 }
 
 static void pass_sides_back(FlowCheck *check, const ProcessDraft *job) {
-    Ids outputs = job->process.steps->outputs;
+    Ids outputs = job->process->steps->outputs;
     uint8_t sides = 0;
     for (uint32_t i = 0; i < outputs.count; i++)
         sides |= check->moving[outputs.items[i]].solved;
@@ -155,7 +155,7 @@ static void mark_flows(FlowCheck *check, const ProcessDraft *job, uint64_t all_k
     job_reads(check->model, job, check->reads);
     for (guint i = 0; i < check->reads->len; i++)
         join_moving(&inputs, &check->moving[read_at(check, i)]);
-    Ids outputs = job->process.steps->outputs;
+    Ids outputs = job->process->steps->outputs;
     for (const uint32_t *id = outputs.items; id < outputs.items + outputs.count; id++) {
         Moving *moving = &check->moving[*id];
         bool of_stock = check->moves[*id] & MOVES_WITH_STOCK;
@@ -203,10 +203,10 @@ static const TreeObject *part_of(const ProcessDraft *job) {
 
 static void report_job(FlowCheck *check, const ProcessDraft *job, uint32_t flow) {
     const TreeObject *part = part_of(job);
-    g_autofree char *taker = g_strdup_printf("'%s'", part ? part->path : job->process.path);
+    g_autofree char *taker = g_strdup_printf("'%s'", part ? part->path : job->process->path);
     if (part || !job->stock || is_adaptive(check->model, job))
-        refuse_rows(check, part ? part->where : job->process.where, taker, flow, !part);
-    else if (refuse(check, job->process.where, taker, flow))
+        refuse_rows(check, part ? part->where : job->process->where, taker, flow, !part);
+    else if (refuse(check, job->process->where, taker, flow))
         diagnostics_hint(check->model->diagnostics,
                          "give %s 'method: adaptive' too. For samples, say 'as_written: true'", taker);
 }
@@ -283,9 +283,9 @@ static void check_readers(FlowCheck *check, const GArray *formulas) {
             continue;
         if (adds_rows[id])
             check_job(check, job);
-        for (const Step *step = job->process.steps; step < job->process.steps + job->process.step_count; step++)
-            if (!node_as_written(job->drafts[step - job->process.steps].spec))
-                check_program(check, (WindowReader){step->program, job->process.where, job_period(model, job), false},
+        for (const Step *step = job->process->steps; step < job->process->steps + job->process->step_count; step++)
+            if (!node_as_written(job->drafts[step - job->process->steps].spec))
+                check_program(check, (WindowReader){step->program, job->process->where, job_period(model, job), false},
                               step->parts);
     }
     for (uint32_t id = 0; id < model->lowering->conditions->len; id++) {

@@ -20,8 +20,8 @@ void solved_samples_of_job(Model *model, const uint8_t *moves, const ProcessDraf
         if (!(moves[id] & MOVES_WITH_STOCK) || takes_change(model, job, reads, id))
             continue;
         SolvedSample sample = {id, job->id, SAMPLE_STEPS,
-                               .reader = arena_printf(model->arena, "'%s'", part ? part->path : job->process.path),
-                               .where = part ? part->where : job->process.where};
+                               .reader = arena_printf(model->arena, "'%s'", part ? part->path : job->process->path),
+                               .where = part ? part->where : job->process->where};
         sample.cure =
             part         ? "Give it a shorter 'step'. For samples, hand it the value through a formula with an 'every'."
             : job->stock ? "Give it 'method: adaptive' too, or a shorter 'every' or 'step'. For samples, say "

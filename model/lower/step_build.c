@@ -8,7 +8,7 @@ void step_begin_part(StepBuild *build, const char *name, const Node *node) {
 }
 
 const Quantity *step_target_quantity(const StepBuild *build, const Target *target) {
-    return target->variable ? target->variable->quantity : quantity_of(build->job->process.locals[target->local].type);
+    return target->variable ? target->variable->quantity : quantity_of(build->job->process->locals[target->local].type);
 }
 
 void step_check_output(StepBuild *build, uint32_t id, const Term *staged, bool unbounded) {
@@ -30,7 +30,7 @@ void step_give(StepBuild *build, uint32_t target, const Term *value) {
     const Target *to = &build->draft->targets[target];
     Staged staged = {.variable = to->variable ? to->variable->target : NULL};
     if (!to->variable) {
-        staged.name = to->local == NO_ID ? to->port : build->job->process.locals[to->local].name;
+        staged.name = to->local == NO_ID ? to->port : build->job->process->locals[to->local].name;
         staged.term = staged_once(build, term_finite(model, value));
     } else {
         const Term *own = to->variable->quantity == staged.variable->quantity
@@ -48,7 +48,7 @@ void step_give(StepBuild *build, uint32_t target, const Term *value) {
     build->results[target] = staged.term;
     /* After an error, stand-ins keep the formulas that follow from reporting more. */
     if (!staged.term) {
-        TermType unknown = {VALUE_NUMBER, unit_one(model->units), .any_unit = true, .unknown = true};
+        TermType unknown = {.kind = VALUE_NUMBER, .unit = unit_one(model->units), .any_unit = true, .unknown = true};
         const Quantity *quantity = staged.variable      ? staged.variable->quantity
                                    : to->local != NO_ID ? step_target_quantity(build, to)
                                                         : NULL;

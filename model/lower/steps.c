@@ -76,7 +76,7 @@ static const Term *gain_of(StepBuild *build, const Scope *scope, const Syntax *s
     /* `dt` over the time in which the rate adds one unit, so that whole steps of whole rates are exact. */
     const Term *period = term_to_unit(model, term_constant(model, term_type_number(per), 1), micro);
     Term *dt = term_new(model, TERM_DT, term_type_number(micro));
-    dt->operand.index = build->job->process.clock;
+    dt->operand.index = build->job->process->clock;
     if (whole && formula_rate_has_scale(scope, syntax, term_type_of(build->job->shorthand->quantity)))
         formula_adds_up(scope, syntax, job_period(model, build->job));
     return term_pure(model, OP_MULTIPLY, term_type_number(unit), rate,
@@ -166,7 +166,7 @@ static const Term *delay_term(const Scope *scope, const Syntax *syntax, bool may
 }
 
 static void compile_delay(StepBuild *build) {
-    bool in_track = build->job->process.trigger == TRIGGER_TRACK;
+    bool in_track = build->job->process->trigger == TRIGGER_TRACK;
     const Node *wait = node_get(build->draft->spec, "wait");
     const Term *delay = term_constant(build->model, term_type_number(NULL), PROGRAM_NO_DELAY);
     if (wait) {
@@ -196,7 +196,7 @@ static void write_outputs(StepBuild *build) {
 }
 
 static void compile_stages(StepBuild *build, uint32_t index) {
-    Process *process = &build->job->process;
+    Process *process = build->job->process;
     if (process->trigger == TRIGGER_WHEN)
         process->condition = condition_compile(build->model, build->job, 0, CONDITION_WHEN,
                                                node_get(build->job->spec, "when"), build->work.restarts);
@@ -241,7 +241,6 @@ static void compile_step(Model *model, ProcessDraft *job, uint32_t index, Step *
     lowering->step_work = &build.work;
     lowering->step_draft = draft;
     compile_stages(&build, index);
-    step->program = emitter_close(&build.emitter, job->process.where);
     step->needs = work_needs(&build.work);
     step->reads = work_reads(&build.work);
     step->parts = array_share(model, parts->len ? parts->data : "", parts->len * sizeof(Part));
@@ -250,15 +249,16 @@ static void compile_step(Model *model, ProcessDraft *job, uint32_t index, Step *
     draft->reads_clock = build.work.reads_clock || (draft->type && draft->type->reads_clock);
     draft->reads_hour = build.work.reads_hour;
     work_close(&build.work);
-    arena_clear(lowering->scratch);
+    arena_clear(lowering->scratch); /* first, so that a long program takes the room of its terms */
+    step->program = emitter_close(&build.emitter, job->process->where);
 }
 
 void steps_compile_job(Model *model, ProcessDraft *job) {
-    Step *steps = ARENA_NEW(model->arena, Step, job->process.step_count);
-    job->process.steps = steps;
-    if (job->process.trigger == TRIGGER_TRACK)
+    Step *steps = ARENA_NEW(model->arena, Step, job->process->step_count);
+    job->process->steps = steps;
+    if (job->process->trigger == TRIGGER_TRACK)
         track_compile_locals(model, job);
-    for (uint32_t i = 0; i < job->process.step_count; i++)
+    for (uint32_t i = 0; i < job->process->step_count; i++)
         compile_step(model, job, i, &steps[i]);
 }
 

@@ -27,7 +27,7 @@ static uint8_t *motions_new(Model *model) {
             continue;
         const Unit *flow =
             unit_divide(model->units, unit_interval(model->units, amount), unit_microsecond(model->units));
-        Ids reads = job->process.steps->reads;
+        Ids reads = job->process->steps->reads;
         for (uint32_t i = 0; i < reads.count; i++)
             if (unit_of(model, reads.items[i]) && unit_same_dimension(unit_of(model, reads.items[i]), flow))
                 motions[reads.items[i]] = MOTION_HELD;
@@ -45,9 +45,9 @@ static Motion motion_of(Model *model, uint8_t *motions, uint32_t id, int depth) 
     if (resource->supply != SUPPLY_TIMED || resource->producers.count != 1 || depth == LONGEST_CHAIN)
         return MOTION_HELD;
     const ProcessDraft *job = job_at(model, resource->producers.items[0]);
-    const Step *step = job->process.steps;
+    const Step *step = job->process->steps;
     if (job->bad || !step->program.shape || !job_is_plain(job) || job->drafts->reads_clock || step->writes_shared ||
-        job->process.to < model->plan.end || job->process.from > model->plan.start)
+        job->process->to < model->plan.end || job->process->from > model->plan.start)
         return MOTION_HELD;
     bool moves = false, holds = false;
     for (uint32_t i = 0; i < step->reads.count; i++) {

@@ -121,7 +121,7 @@ static void link_step(Network *network, const ProcessDraft *job, uint32_t step) 
             add_source(network, result);
         }
     }
-    Ids reads = job->process.steps[step].reads;
+    Ids reads = job->process->steps[step].reads;
     for (uint32_t i = 0; i < reads.count; i++) {
         if (measured_like(model, reads.items[i], load))
             add_link(network, node_of(reads.items[i], SUBSTANCE), job_node(model, job->id, SUBSTANCE));
@@ -252,7 +252,7 @@ void substance_loads_check(Model *model) {
     for (uint32_t id = 0; id < model->plan.named_count; id++)
         link_resource(&network, lowering->variables->pdata[id]);
     for (uint32_t id = 0; id < lowering->jobs->len; id++)
-        for (uint32_t step = 0; !job_at(model, id)->stock && step < job_at(model, id)->process.step_count; step++)
+        for (uint32_t step = 0; !job_at(model, id)->stock && step < job_at(model, id)->process->step_count; step++)
             link_step(&network, job_at(model, id), step);
     for (uint32_t i = 0; i < objects.count; i++) {
         link_loads_to_water(&network, objects.items[i]);

@@ -37,7 +37,7 @@ static uint32_t mover_of(const Mesh *mesh, uint32_t id) {
 }
 
 static bool may_move(const Model *model, const ProcessDraft *job) {
-    const Step *step = job->process.steps;
+    const Step *step = job->process->steps;
     if (!job_is_plain(job) || step->writes_shared || node_get(job->spec, "from") || node_get(job->spec, "to"))
         return false;
     for (uint32_t i = 0; i < step->outputs.count; i++)
@@ -55,7 +55,7 @@ static GArray *order_formulas(Mesh *mesh) {
     for (uint32_t id = 0; id < mesh->first_condition; id++)
         mesh->vertices[id].rank = may_move(model, job_at(model, id));
     for (uint32_t id = 0; id < mesh->first_condition; id++) {
-        Ids reads = mesh->vertices[id].rank ? job_at(model, id)->process.steps->reads : (Ids){0};
+        Ids reads = mesh->vertices[id].rank ? job_at(model, id)->process->steps->reads : (Ids){0};
         for (uint32_t i = 0; i < reads.count; i++) {
             Ids producers = resource_at(model, reads.items[i])->producers;
             if (producers.count == 1 && producers.items[0] != id && mesh->vertices[producers.items[0]].rank) {
@@ -81,7 +81,7 @@ static void find_movements(Mesh *mesh) {
     g_autoptr(GArray) order = order_formulas(mesh);
     for (guint i = 0; i < order->len; i++) {
         uint32_t id = g_array_index(order, uint32_t, i);
-        Equation equation = {job_at(model, id)->process.steps->program, .process = id, .condition = NO_ID};
+        Equation equation = {job_at(model, id)->process->steps->program, .process = id, .condition = NO_ID};
         mesh->vertices[id].movement = movement_find(model, equation, mesh->moves);
         if (mesh->vertices[id].movement.moves)
             g_array_append_val(mesh->formulas, id);
@@ -129,7 +129,8 @@ static void check_equalities(const Mesh *mesh, uint32_t id) {
     const Vertex *vertex = &mesh->vertices[id];
     const Movement *movement = &vertex->movement;
     if (vertex->serves & SERVES_RATE && movement->equates_time) {
-        diagnostics_error(model->diagnostics, job_at(model, id)->process.steps->parts[movement->equates_time - 1].where,
+        diagnostics_error(model->diagnostics,
+                          job_at(model, id)->process->steps->parts[movement->equates_time - 1].where,
                           "in the rate of an adaptive stock 'time' runs on continuously, so it equals a date for no "
                           "time at all");
         diagnostics_hint(model->diagnostics, "write a span, such as 'time >= DATE and time < DATE + 1 d'");
@@ -153,14 +154,14 @@ static void check_hour(const Mesh *mesh, const ProcessDraft *job) {
         node_as_written(job->spec))
         return;
     Duration period =
-        job->process.trigger == TRIGGER_EVERY
+        job->process->trigger == TRIGGER_EVERY
             ? job_period(model, job)
-            : g_array_index(model->lowering->condition_drafts, ConditionDraft, job->process.condition).test_every;
+            : g_array_index(model->lowering->condition_drafts, ConditionDraft, job->process->condition).test_every;
     if (period.micros % TIME_DAY)
         return;
-    diagnostics_error(model->diagnostics, job->process.where,
+    diagnostics_error(model->diagnostics, job->process->where,
                       "'%s' runs on the default clock, always at the same hour, so hour() would never change",
-                      job->process.path);
+                      job->process->path);
     diagnostics_hint(model->diagnostics, "state its clock, as in 'every: 1h'");
 }
 
@@ -251,7 +252,7 @@ static uint32_t band_of(Mesh *mesh, const GArray *ids) {
 
 static SolvedStock solved_stock(Model *model, const ProcessDraft *job) {
     SolvedStock stock = {job->shorthand->id, .tolerance = methods_tolerance(model, job)};
-    Program program = job->process.steps->program;
+    Program program = job->process->steps->program;
     for (const Instruction *at = program.shape->instructions; at->operation != OP_RAN; at++)
         if (at->operation == OP_WRITE_NOTED)
             ids_add(model, &stock.terms, program.operands[at->operand].index);

@@ -27,25 +27,25 @@ static uint8_t marks_of_period(Duration period) { return is_whole_days(period) ?
 static uint8_t marks_of_resource(const Model *model, const Resource *resource) {
     if (resource->supply == SUPPLY_SHARED || resource->supply == SUPPLY_WHEN)
         return HAPPENS;
-    if (resource->supply == SUPPLY_LASTING && resource->lasts.micros == TIME_NEVER)
-        return resource->series ? TICKS : 0;
+    if (resource->supply == SUPPLY_LASTING && resource->details->lasts.micros == TIME_NEVER)
+        return resource->details->series ? TICKS : 0;
     if (resource->supply == SUPPLY_LASTING)
-        return resource->lasts.micros == 1 ? 0 : marks_of_period(resource->lasts);
+        return resource->details->lasts.micros == 1 ? 0 : marks_of_period(resource->details->lasts);
     Ids producers =
         resource->supply == SUPPLY_STOCK ? resource_at(model, resource->flow)->producers : resource->producers;
     uint8_t marks = 0;
     for (uint32_t i = 0; resource->supply != SUPPLY_CONSTANT && i < producers.count; i++) {
-        const Process *process = &job_at(model, producers.items[i])->process;
+        const Process *process = job_at(model, producers.items[i])->process;
         marks |= process->trigger == TRIGGER_EVERY ? marks_of_period(clock_at(model, process->clock)->period) : HAPPENS;
     }
     return marks;
 }
 
 static uint8_t marks_of_process(const Model *model, const ProcessDraft *job) {
-    if (job->process.trigger != TRIGGER_ON_DEMAND)
+    if (job->process->trigger != TRIGGER_ON_DEMAND)
         return 0;
-    const Step *step = job->process.steps;
-    bool is_renewed = step->outputs.count && resource_at(model, step->outputs.items[0])->lasts.micros == 1;
+    const Step *step = job->process->steps;
+    bool is_renewed = step->outputs.count && resource_at(model, step->outputs.items[0])->details->lasts.micros == 1;
     return job->drafts->reads_hour * READS_HOUR | job->drafts->reads_clock * READS_CLOCK |
            (is_renewed && program_draws(step->program)) * DRAWS;
 }

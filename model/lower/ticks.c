@@ -41,7 +41,7 @@ bool ticks_cover_delay(const Clock *clock, Duration delay) {
 }
 
 bool ticks_cover_data(const Model *model, const Clock *clock, const Resource *resource) {
-    const Series *series = resource->series;
+    const Series *series = resource->details->series;
     bool lapses = !resource_lasts_an_instant(resource),
          has_gap = !series->count || series->times[0] > model->plan.start;
     for (size_t row = 0; row < series->count && series->times[row] < model->plan.end; row++) {
@@ -52,7 +52,7 @@ bool ticks_cover_data(const Model *model, const Clock *clock, const Resource *re
             return false;
         has_gap |= is_open;
     }
-    return !lapses || !has_gap || ticks_cover_delay(clock, resource->lasts);
+    return !lapses || !has_gap || ticks_cover_delay(clock, resource->details->lasts);
 }
 
 bool ticks_cover_process(const Model *model, const Clock *clock, const Process *process) {

@@ -26,7 +26,7 @@ static uint32_t find_step(const ProcessDraft *job, const char *name) {
 /* Of two steps with one name, the first is found. */
 static GHashTable *index_steps(Model *model, const ProcessDraft *job) {
     GHashTable *by_name = arena_table(model->arena, g_str_hash, g_str_equal, NULL);
-    for (uint32_t number = job->process.step_count; number > 0; number--)
+    for (uint32_t number = job->process->step_count; number > 0; number--)
         if (step_name(&job->drafts[number - 1]))
             g_hash_table_insert(by_name, (char *)step_name(&job->drafts[number - 1]), GUINT_TO_POINTER(number));
     return by_name;
@@ -46,10 +46,10 @@ static bool follow(Model *model, const ProcessDraft *job, const Node *node, cons
         return true;
     }
     diagnostics_error(model->diagnostics, node_location_at(node, syntax->offset), "track '%s' has no step '%.*s'",
-                      job->process.path, (int)syntax->length, node->text + syntax->offset);
+                      job->process->path, (int)syntax->length, node->text + syntax->offset);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_ptr_array_add(names, "stop");
-    for (uint32_t i = 0; i < job->process.step_count; i++)
+    for (uint32_t i = 0; i < job->process->step_count; i++)
         if (step_name(&job->drafts[i]))
             g_ptr_array_add(names, (void *)step_name(&job->drafts[i]));
     diagnostics_suggest(model->diagnostics, syntax->text ? syntax->text : "", (const char *const *)names->pdata,
@@ -58,13 +58,13 @@ static bool follow(Model *model, const ProcessDraft *job, const Node *node, cons
 }
 
 static void check_reach(Model *model, const ProcessDraft *job) {
-    g_autofree bool *seen = g_new0(bool, job->process.step_count + 1);
+    g_autofree bool *seen = g_new0(bool, job->process->step_count + 1);
     g_autoptr(GArray) reached = g_array_new(false, true, sizeof(uint32_t));
     g_array_set_size(reached, 1);
     bool fine = true;
     for (guint r = 0; r < reached->len; r++) {
         uint32_t step = g_array_index(reached, uint32_t, r), following = step + 1;
-        if (step == job->process.step_count || seen[step])
+        if (step == job->process->step_count || seen[step])
             continue;
         seen[step] = true;
         const Node *next = node_get(job->drafts[step].spec, "next"),
@@ -75,12 +75,12 @@ static void check_reach(Model *model, const ProcessDraft *job) {
         else
             g_array_append_val(reached, following);
     }
-    for (uint32_t i = 0; fine && i < job->process.step_count; i++) {
+    for (uint32_t i = 0; fine && i < job->process->step_count; i++) {
         const char *name = step_name(&job->drafts[i]);
         if (!seen[i])
             diagnostics_error(model->diagnostics, job->drafts[i].spec->where,
                               "nothing reaches step %u%s%s%s of track '%s'", i + 1, name ? ", '" : "", name ? name : "",
-                              name ? "'," : "", job->process.path);
+                              name ? "'," : "", job->process->path);
     }
 }
 
@@ -120,12 +120,12 @@ static void name_locals(Model *model, ProcessDraft *job) {
                               "a local's name is letters, digits and '_', and is not 'remaining'");
     }
     bool interrupted = false;
-    for (uint32_t i = 0; i < job->process.step_count; i++)
+    for (uint32_t i = 0; i < job->process->step_count; i++)
         interrupted |= node_get(job->drafts[i].spec, "unless") != NULL;
     if (interrupted)
         locals[count++] = (Local){"remaining", &quantity_number(model, "us", unit_microsecond(model->units))->type};
-    job->process.locals = locals;
-    job->process.local_count = count;
+    job->process->locals = locals;
+    job->process->local_count = count;
 }
 
 void track_declare(Model *model, ProcessDraft *job) {
@@ -141,7 +141,7 @@ void track_declare(Model *model, ProcessDraft *job) {
         if (node_get(job->spec, *key))
             diagnostics_error(model->diagnostics, node_key(job->spec, *key)->where,
                               "in a track, '%s' belongs to a step", *key);
-    job->process.step_count = steps->count;
+    job->process->step_count = steps->count;
     job->drafts = ARENA_NEW(model->arena, StepDraft, steps->count);
     for (uint32_t i = 0; i < steps->count; i++)
         job->drafts[i].spec = steps->items[i];
@@ -189,15 +189,15 @@ void track_compile_locals(Model *model, ProcessDraft *job) {
     work.only_constants = "a local's first value";
     work.as_written = node_as_written(job->spec);
     work.draw_context = DRAW_IN_CONSTANT;
-    for (uint32_t i = 0; i < job->process.local_count; i++) {
-        Local *local = (Local *)&job->process.locals[i];
+    for (uint32_t i = 0; i < job->process->local_count; i++) {
+        Local *local = (Local *)&job->process->locals[i];
         const Quantity *quantity = quantity_of(local->type);
         const Term *term = quantity ? term_constant(model, term_type_of(quantity), 0)
                                     : first_value(&work, job->object, map->items[i], &quantity);
         local->type = quantity ? &quantity->type : NULL;
         emitter_use(&emitter, OP_SET_LOCAL, term_finite(model, term), NULL, 0, i);
     }
-    job->process.first_locals = emitter_close(&emitter, job->process.where);
+    job->process->first_locals = emitter_close(&emitter, job->process->where);
     work_close(&work);
 }
 
@@ -212,7 +212,7 @@ static uint32_t find_track(StepBuild *build, const Node *spawn) {
         for (object = holder.reached == path->name_count - 1 ? holder.object : NULL; object;
              object = holder.reached ? NULL : object->parent) {
             const Member *member = tree_look_up(&model->tree, object->processes, name, spawn->element).member;
-            if (member && ((const ProcessDraft *)member->bound)->process.trigger == TRIGGER_TRACK)
+            if (member && ((const ProcessDraft *)member->bound)->process->trigger == TRIGGER_TRACK)
                 return ((const ProcessDraft *)member->bound)->id;
         }
     }
@@ -257,7 +257,7 @@ static const Term *next_term(const Scope *scope, const Syntax *syntax) {
 
 void track_compile_next(StepBuild *build, uint32_t index) {
     const Node *next = node_get(build->draft->spec, "next");
-    const Term *term = step_number(build->model, index + 1 < build->job->process.step_count ? index + 1 : NO_ID);
+    const Term *term = step_number(build->model, index + 1 < build->job->process->step_count ? index + 1 : NO_ID);
     if (next) {
         const Syntax *syntax = syntax_of(build->model, next);
         step_begin_part(build, "next", next);

@@ -8,9 +8,9 @@
 
 static bool is_read(const Model *model, const Transit *transit, uint32_t id) {
     const ProcessDraft *job = transit->process == NO_ID ? NULL : job_at(model, transit->process);
-    if (!job || job->process.trigger != TRIGGER_EVERY)
+    if (!job || job->process->trigger != TRIGGER_EVERY)
         return true;
-    Program program = job->process.steps->program;
+    Program program = job->process->steps->program;
     for (const Instruction *at = program.shape->instructions; at->operation != OP_RAN; at++)
         if (at->operation == OP_SERVICE && at->c == SERVICE_TRANSIT && program.operands[at->operand].index == id)
             return true;
@@ -37,7 +37,7 @@ static void connect_transit(Model *model, uint32_t id, Duration step) {
     }
     uint32_t clock = transit->clock;
     if (clock == NO_ID && transit->reads_time) {
-        const Process *reader = transit->process == NO_ID ? NULL : &job_at(model, transit->process)->process;
+        const Process *reader = transit->process == NO_ID ? NULL : job_at(model, transit->process)->process;
         clock = reader && reader->trigger == TRIGGER_EVERY ? reader->clock
                                                            : clock_every(model, model->plan.start, TIME_NEVER, step);
     }

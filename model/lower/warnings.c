@@ -4,21 +4,21 @@
 #include "model/lower/reads.h"
 
 static void warn_of_idleness(Model *model, const ProcessDraft *job) {
-    const Clock *clock = job->process.trigger == TRIGGER_AT && !job->bad ? clock_at(model, job->process.clock) : NULL;
+    const Clock *clock = job->process->trigger == TRIGGER_AT && !job->bad ? clock_at(model, job->process->clock) : NULL;
     for (uint32_t i = 0; clock && i < clock->time_count; i++)
         if (clock->times[i] >= model->plan.start && clock->times[i] < model->plan.end)
             return;
     if (clock && !model->lowering->time_is_bad)
-        diagnostics_warning(model->diagnostics, job->process.where,
+        diagnostics_warning(model->diagnostics, job->process->where,
                             "'%s' never runs: none of its times lies in the run, which stops short of 'end'",
-                            job->process.path);
+                            job->process->path);
 }
 
 /* Whether a value takes the place of the `initial` at `start`. */
 static bool resource_is_written_at_start(const Model *model, const Resource *resource) {
     for (uint32_t i = 0; resource->supply == SUPPLY_TIMED && i < resource->producers.count; i++) {
         const ProcessDraft *job = job_at(model, resource->producers.items[i]);
-        if (job->process.steps->also_count == 0 && process_is_surely_due(model, &job->process, model->plan.start))
+        if (job->process->steps->also_count == 0 && process_is_surely_due(model, job->process, model->plan.start))
             return true;
     }
     return resource->supply == SUPPLY_LASTING;
@@ -26,13 +26,13 @@ static bool resource_is_written_at_start(const Model *model, const Resource *res
 
 /* A delay that is drawn has no rhythm to lose. */
 static void check_early_wait(Model *model, const ProcessDraft *job) {
-    if (job->process.trigger != TRIGGER_WAIT || job->process.from >= model->plan.start ||
-        job->process.to <= model->plan.start || node_as_written(job->spec) || job_has(job, OP_SERVICE, SERVICE_DRAW))
+    if (job->process->trigger != TRIGGER_WAIT || job->process->from >= model->plan.start ||
+        job->process->to <= model->plan.start || node_as_written(job->spec) || job_has(job, OP_SERVICE, SERVICE_DRAW))
         return;
     diagnostics_error(
         model->diagnostics, node_get(job->spec, "from")->where,
         "no delay is worked out before 'start', so '%s' would first run then, out of step with its 'from'",
-        job->process.path);
+        job->process->path);
     diagnostics_hint(model->diagnostics,
                      "'every' keeps the rhythm of an earlier 'from'; to count from 'start', add 'as_written: true'");
 }
@@ -47,7 +47,7 @@ static void check_setting(Model *model, const Variable *variable) {
                       member->setting ? member->setting->where
                                       : (Location){.file = arena_printf(model->arena, "parameter %s", variable->path)},
                       "this sets only the 'initial' of '%s', which nothing reads: process '%s' gives its values",
-                      resource->path, job_at(model, resource->producers.items[0])->process.path);
+                      resource->path, job_at(model, resource->producers.items[0])->process->path);
     diagnostics_hint(model->diagnostics,
                      "set a constant that the process reads, or give the resource 'as_written: true'");
 }
@@ -72,7 +72,7 @@ static void warn_of_empty_tracks(Model *model) {
         if (initiators && g_strcmp0(initiators->text, "0") == 0 && !spawned[id])
             diagnostics_warning(model->diagnostics, initiators->where,
                                 "'%s' never runs: it has no initiators, and no other track spawns it",
-                                job->process.path);
+                                job->process->path);
     }
 }
 
@@ -84,7 +84,8 @@ void warnings_check(Model *model) {
     /* After an error, a producer may be missing only because it could not be read. */
     for (uint32_t id = 0; !diagnostics_error_count(model->diagnostics) && id < model->plan.named_count; id++) {
         const Resource *resource = resource_at(model, id);
-        if (resource->supply == SUPPLY_LASTING && !resource->series && !resource->producers.count && !resource->ask) {
+        if (resource->supply == SUPPLY_LASTING && !resource->details->series && !resource->producers.count &&
+            !resource->details->ask) {
             diagnostics_warning(model->diagnostics, resource->where,
                                 "nothing gives '%s' a value, so it will be asked for", resource->path);
             diagnostics_hint(model->diagnostics,

@@ -56,15 +56,15 @@ static void connect_events(Model *model, uint32_t id, uint32_t entry) {
     if (resource->supply == SUPPLY_SHARED || resource->answerable)
         add_once(model, &resource->watchers, entry);
     if (resource->supply == SUPPLY_LASTING) {
-        resource->lapse_calls =
-            resource->lasts.micros != 1 && (resource->producers.count || resource->ask || !resource->series);
+        resource->lapse_calls = resource->details->lasts.micros != 1 &&
+                                (resource->producers.count || resource->details->ask || !resource->details->series);
         return;
     }
     Ids producers =
         resource->supply == SUPPLY_STOCK ? resource_at(model, resource->flow)->producers : resource->producers;
     for (uint32_t i = 0; (resource->supply == SUPPLY_STOCK || resource->supply == SUPPLY_TIMED) && i < producers.count;
          i++) {
-        Process *process = &job_at(model, producers.items[i])->process;
+        Process *process = job_at(model, producers.items[i])->process;
         add_once(model, process->clock == NO_ID ? &process->calls : &clock_at(model, process->clock)->calls, entry);
         resource->lapse_calls |= process->to != TIME_NEVER;
     }
@@ -83,7 +83,7 @@ static uint32_t condition_of(const Network *network, uint32_t node) {
     const Influence *graph = network->graph;
     if (node >= graph->first_condition)
         return node < graph->first_call ? node - graph->first_condition : NO_ID;
-    const Process *process = &job_at(network->model, node - graph->first_process)->process;
+    const Process *process = job_at(network->model, node - graph->first_process)->process;
     return process->trigger == TRIGGER_WHEN ? process->condition : NO_ID;
 }
 
@@ -103,8 +103,8 @@ static void connect_watcher(Network *network, uint32_t node) {
 static void mark_watched(const Model *model, Influence *graph) {
     for (uint32_t id = 0; id < model->lowering->jobs->len; id++) {
         const ProcessDraft *job = job_at(model, id);
-        bool reads_clock = job->drafts->reads_clock || (job->process.trigger == TRIGGER_WHEN &&
-                                                        draft_at(model, job->process.condition)->reads_clock);
+        bool reads_clock = job->drafts->reads_clock || (job->process->trigger == TRIGGER_WHEN &&
+                                                        draft_at(model, job->process->condition)->reads_clock);
         graph->marks[graph->first_process + id] |= reads_clock * READS_CLOCK;
     }
     for (uint32_t id = 0; id < model->lowering->conditions->len; id++)
@@ -121,7 +121,7 @@ static void connect_crossings(Network *network) {
         const Condition *condition = condition_at(model, id);
         uint32_t node = network->graph->first_process + condition->process;
         if (at_crossings[id] && condition->kind == CONDITION_WHEN && network->relays[node])
-            add_once(model, &job_at(model, condition->process)->process.calls, network->relays[node]);
+            add_once(model, &job_at(model, condition->process)->process->calls, network->relays[node]);
     }
 }
 
@@ -140,7 +140,8 @@ static void connect_dependent(Network *network, uint32_t node) {
     for (uint32_t i = 0; i < inputs.count; i++) {
         uint32_t input = inputs.items[i];
         if (input < graph->first_process && resource_at(network->model, input)->supply == SUPPLY_SHARED)
-            add_once(network->model, &resource_at(network->model, input)->dependents, relay_of(network, node));
+            add_once(network->model, &resource_details(network->model, resource_at(network->model, input))->dependents,
+                     relay_of(network, node));
         else
             follow(network, input, relay_of(network, node), LAPSES_ON_SHARED_WRITE);
     }

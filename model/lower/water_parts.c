@@ -180,7 +180,7 @@ static void add_inputs(Model *model, Variable *variable, GHashTable *seen, GPtrA
     for (uint32_t i = 0; i < producers.count; i++) {
         const ProcessDraft *job = job_at(model, producers.items[i]);
         if (!is_of_library(job->drafts->executor))
-            g_array_append_vals(work.reads, job->process.steps->reads.items, job->process.steps->reads.count);
+            g_array_append_vals(work.reads, job->process->steps->reads.items, job->process->steps->reads.count);
     }
     for (guint i = 0; i < work.reads->len; i++) {
         Variable *read = model->lowering->variables->pdata[g_array_index(work.reads, uint32_t, i)];
@@ -216,7 +216,7 @@ static bool check_input(Model *model, const TreeObject *part, const Member *inpu
 static bool reads(const Model *model, const Variable *reader, const Variable *wanted) {
     const Resource *resource = resource_at(model, reader->id);
     Ids producers = (resource->supply == SUPPLY_STOCK ? resource_at(model, resource->flow) : resource)->producers;
-    Ids all = producers.count ? job_at(model, producers.items[0])->process.steps->reads : (Ids){0};
+    Ids all = producers.count ? job_at(model, producers.items[0])->process->steps->reads : (Ids){0};
     for (uint32_t i = 0; i < all.count; i++)
         if (all.items[i] == wanted->id)
             return true;
@@ -274,7 +274,7 @@ static void ask_of_link(Model *model, TreeObject *feeder, GArray *questions) {
         resource_at(model, own(model, part, part->water == WATER_TREATMENT ? "sludge" : "volume")->target->id);
     if (stock->supply != SUPPLY_STOCK)
         return;
-    SampleQuestion question = {job_at(model, resource_at(model, stock->flow)->producers.items[0])->process.clock,
+    SampleQuestion question = {job_at(model, resource_at(model, stock->flow)->producers.items[0])->process->clock,
                                own(model, feeder, "outflow")->target->id, &feeder->link->is_late};
     g_array_append_val(questions, question);
     Members loads = elements_of(feeder, "outflow_load");
@@ -288,7 +288,7 @@ static void ask_of_link(Model *model, TreeObject *feeder, GArray *questions) {
 static uint32_t clock_behind(const Model *model, const Variable *variable) {
     Ids producers = resource_at(model, variable->target->id)->producers;
     const ProcessDraft *job = producers.count == 1 ? job_at(model, producers.items[0]) : NULL;
-    return job && job_period(model, job).micros ? job->process.clock : NO_ID;
+    return job && job_period(model, job).micros ? job->process->clock : NO_ID;
 }
 
 /* The fastest clock of the part's late links, if it has all the ticks of the part's own too; or NO_ID. */
@@ -315,7 +315,7 @@ static void move_to_clock(Model *model, Members members, bool are_resources, uin
                             : producers.count ? job_at(model, producers.items[0])
                                               : NULL;
         if (job && job_is_plain(job) && is_of_library(job->drafts->executor))
-            job->process.clock = clock;
+            job->process->clock = clock;
     }
 }
 
@@ -342,14 +342,14 @@ static void join_clocks(Model *model, TreeObjects all) {
     for (uint32_t clock = 0; any && clock < model->lowering->clocks->len; clock++)
         clock_at(model, clock)->members = (Ids){0};
     for (uint32_t id = 0; any && id < model->lowering->jobs->len; id++)
-        if (job_at(model, id)->process.clock != NO_ID)
-            ids_add(model, &clock_at(model, job_at(model, id)->process.clock)->members, id);
+        if (job_at(model, id)->process->clock != NO_ID)
+            ids_add(model, &clock_at(model, job_at(model, id)->process->clock)->members, id);
 }
 
 static void compile_again(Model *model, const TreeObject *object) {
     for (uint32_t i = 0; object && i < object->processes.count; i++) {
         ProcessDraft *job = object->processes.items[i].bound;
-        if (job->process.step_count == 1 && job->process.trigger == TRIGGER_EVERY && job->drafts->has_formulas &&
+        if (job->process->step_count == 1 && job->process->trigger == TRIGGER_EVERY && job->drafts->has_formulas &&
             is_of_library(job->drafts->executor))
             steps_compile_job(model, job);
     }

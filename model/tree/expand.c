@@ -59,6 +59,8 @@ TreeObject *tree_expand_listed(Expansion *expansion, TreeObject *parent, Recipe 
 }
 
 MergedBody *tree_expand(Expansion *expansion, TreeObject *object, Recipe *recipe) {
+    static const ObjectKeys none_yet;
+    object->keys = &none_yet;
     if (!tree_has_room(expansion, 1, object->where) || !within_depth(expansion, object))
         return NULL;
     expansion->object_count++;
@@ -67,14 +69,9 @@ MergedBody *tree_expand(Expansion *expansion, TreeObject *object, Recipe *recipe
     tree_prepare_recipe(expansion, recipe);
     MergedBody *shape =
         tree_shape(expansion, recipe, recipe->choice.count ? tree_choose(expansion, object, recipe->choice) : 0);
-    object->type = shape->type;
-    object->layers = shape->layers;
-    object->about = shape->about;
-    object->method = shape->method;
-    object->tolerance = shape->tolerance;
+    object->keys = &shape->keys;
     object->water = shape->water;
     object->flows_to = shape->flows_to;
-    object->step = shape->step;
     object->resources = copy_members(expansion, shape->resources);
     object->processes = copy_members(expansion, shape->processes);
     object->tables = copy_members(expansion, shape->tables);

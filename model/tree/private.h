@@ -22,13 +22,11 @@ typedef struct {
 } Recipe;
 
 struct MergedBody {
-    const char *type, *about;
-    Layers layers;
+    ObjectKeys keys;
     Members resources, processes, tables, rasters;
     Recipe *children; /* in path order */
     uint32_t child_count;
-    const Node *method, *tolerance;
-    const Node *geometry, *each, *flows_to, *step;
+    const Node *geometry, *each, *flows_to;
     WaterRole water;
     Recipe row; /* of the children that `each` makes */
 };

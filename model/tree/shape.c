@@ -227,9 +227,9 @@ static MergedBody *add_up(Expansion *expansion, Layers written) {
     add_further_bodies(expansion, bodies, written);
     Layers layers = layers_of(bodies);
     MergedBody *shape = ARENA_NEW(expansion->arena, MergedBody, 1);
-    shape->layers = tree_layers_join(expansion->arena, layers, (Layers){0});
-    shape->type = last_text(layers, "type");
-    shape->about = last_text(layers, "about");
+    shape->keys.layers = tree_layers_join(expansion->arena, layers, (Layers){0});
+    shape->keys.type = last_text(layers, "type");
+    shape->keys.about = last_text(layers, "about");
     shape->water = role_named(last_text(layers, "water"));
     g_autoptr(GArray) entries = g_array_new(false, false, sizeof(Entry));
     shape->resources = merge_members(expansion, entries, layers, "resources", MERGE_RESOURCE);
@@ -240,12 +240,12 @@ static MergedBody *add_up(Expansion *expansion, Layers written) {
     for (uint32_t i = 0; i < layers.count; i++) {
         const Node *geometry = node_get(layers.bodies[i], "geometry"), *each = node_get(layers.bodies[i], "each");
         if (node_get(layers.bodies[i], "step"))
-            shape->step = node_get(layers.bodies[i], "step");
+            shape->keys.step = node_get(layers.bodies[i], "step");
         if (node_get(layers.bodies[i], "flows_to"))
             shape->flows_to = node_get(layers.bodies[i], "flows_to");
         const Node *method = node_get(layers.bodies[i], "method"), *tolerance = node_get(layers.bodies[i], "tolerance");
-        shape->method = method ? method : shape->method;
-        shape->tolerance = tolerance ? tolerance : shape->tolerance;
+        shape->keys.method = method ? method : shape->keys.method;
+        shape->keys.tolerance = tolerance ? tolerance : shape->keys.tolerance;
         if (geometry)
             shape->geometry = tree_merge(expansion, MERGE_GEOMETRY, shape->geometry, geometry);
         if (each && each->kind == NODE_MAP)

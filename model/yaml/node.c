@@ -86,7 +86,7 @@ static void step_over(char byte, Location *where) {
 /* Quotes, escapes and folding only add to the text or change its blanks, so its other bytes are found in order. */
 Location node_location_at(const Node *scalar, size_t offset) {
     Location where = scalar->where;
-    if (!scalar->source)
+    if (scalar->kind != NODE_SCALAR || !scalar->source)
         return where;
     const char *at = scalar->source, *end = at + scalar->count;
     if (scalar->quoted && at < end)

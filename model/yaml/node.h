@@ -5,7 +5,7 @@
 #include "base/arena.h"
 #include "base/diagnostics.h"
 
-typedef enum { NODE_SCALAR, NODE_LIST, NODE_MAP } NodeKind;
+typedef enum SMALL_ENUM { NODE_SCALAR, NODE_LIST, NODE_MAP } NodeKind;
 
 typedef struct Node Node;
 struct Node {
@@ -16,8 +16,10 @@ struct Node {
     const Node **keys;  /* of a map: scalars, distinct, in written order */
     const Node **items; /* of a list, or the values of a map */
     Location where;
-    const char *source; /* a scalar's bytes in its file, `count` of them; or NULL */
-    GHashTable *index;  /* of a large map */
+    union {
+        const char *source; /* a scalar's bytes in its file, `count` of them; or NULL */
+        GHashTable *index;  /* of a large map */
+    };
     /* In a copy for one element of an array: the element at which its formulas are read. See model/dimensions.h. */
     const struct Element *element;
 };

@@ -28,8 +28,11 @@ Store *store_fixture_open(const char *path, StoreAccess access) {
 int store_fixture_setup(void **state) {
     StoreFixture *fixture = *state = g_new0(StoreFixture, 1);
     for (int i = 0; i < FIXTURE_RESOURCES; i++)
-        fixture->resources[i] =
-            (Resource){.supply = SUPPLY_TIMED, .recorded = true, .type = &types[i], .path = paths[i]};
+        fixture->resources[i] = (Resource){.supply = SUPPLY_TIMED,
+                                           .recorded = true,
+                                           .type = &types[i],
+                                           .path = paths[i],
+                                           .details = &NO_RESOURCE_DETAILS};
     fixture->plan = (Plan){
         .end = 64 * TIME_DAY,
         .objects = &root,

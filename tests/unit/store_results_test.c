@@ -206,7 +206,6 @@ static void a_reader_sees_the_instants_that_were_there_when_it_began(void **stat
 static void the_summary_heeds_an_answer_that_came_late(void **state) {
     StoreFixture *f = *state;
     f->resources[FIXTURE_LEVEL].supply = SUPPLY_LASTING;
-    f->resources[FIXTURE_LEVEL].lasts.micros = TIME_NEVER;
     Recorder *recorder = recorder_new(f->store, store_fixture_add_run(f, f->store), &f->plan);
     assert_true(store_fixture_record_days(f, recorder, 0, 1, STATE_RUNNING));
     assert_true(store_add_answers(f->store, 1, &(Answer){TIME_DAY, FIXTURE_LEVEL, 1, {12 * TIME_HOUR, 0}}, 1));

@@ -23,10 +23,11 @@ static double count_ticks(const Plan *plan, const Clock *clock) {
 static bool count_rows(const Plan *plan, const Resource *resource, double *rows) {
     if (resource->supply == SUPPLY_CONSTANT || resource->supply == SUPPLY_STOCK)
         *rows += 1;
-    if (resource->series)
-        *rows += count_between(resource->series->times, resource->series->count, plan->start, plan->end);
+    if (resource->details->series)
+        *rows +=
+            count_between(resource->details->series->times, resource->details->series->count, plan->start, plan->end);
     Ids producers = (resource->supply == SUPPLY_STOCK ? &plan->resources[resource->flow] : resource)->producers;
-    bool known = resource->supply == SUPPLY_CONSTANT || resource->series || producers.count > 0;
+    bool known = resource->supply == SUPPLY_CONSTANT || resource->details->series || producers.count > 0;
     for (uint32_t i = 0; i < producers.count; i++) {
         const Process *process = &plan->processes[producers.items[i]];
         if (resource->supply != SUPPLY_SHARED && (process->trigger == TRIGGER_EVERY || process->trigger == TRIGGER_AT))

@@ -119,7 +119,7 @@ static json_t *try_reading(PageCall *call, json_t *arguments) {
     TreeObject *object = model->tree.objects.items[0];
     if (object->tables.count)
         table_of(model, object, object->tables.items);
-    const Series *series = model->plan.resource_count ? model->plan.resources[0].series : NULL;
+    const Series *series = model->plan.resource_count ? model->plan.resources[0].details->series : NULL;
     json_t *problems = json_array();
     diagnostics_visit(model->diagnostics, add_problem, problems);
     return json_pack("{so so*}", "problems", problems, "series", series && series->count ? series_json(series) : NULL);

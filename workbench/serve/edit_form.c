@@ -117,8 +117,8 @@ static json_t *type_json(const Form *form, const char *const *keys) {
         return NULL;
     int count = 0;
     for (uint32_t i = 0; i < model->tree.objects.count; i++)
-        for (uint32_t k = 0; k < model->tree.objects.items[i]->layers.count; k++)
-            count += model->tree.objects.items[i]->layers.bodies[k] == body;
+        for (uint32_t k = 0; k < model->tree.objects.items[i]->keys->layers.count; k++)
+            count += model->tree.objects.items[i]->keys->layers.bodies[k] == body;
     return json_pack("{ss ss si}", "name", g_str_equal(*site.keys, "types") ? site.keys[1] : "", "file", site.file,
                      "count", count);
 }
@@ -128,8 +128,9 @@ static json_t *field_json(const Form *form, const CatalogueEntry *entry) {
     const char *const *keys = KEYS(sites_section(entry->kind), member_stem(member));
     json_t *spec = edit_node_json(member->spec), *problems = json_array();
     bool is_own = false, is_inherited = false, is_users = false;
-    for (uint32_t i = 0; i < form->object->layers.count; i++) {
-        const Node *section = node_get(form->object->layers.bodies[i], keys[0]), *written = node_get(section, keys[1]);
+    for (uint32_t i = 0; i < form->object->keys->layers.count; i++) {
+        const Node *section = node_get(form->object->keys->layers.bodies[i], keys[0]),
+                   *written = node_get(section, keys[1]);
         if (!written)
             continue;
         is_own |= form->is_own[i];
@@ -162,7 +163,7 @@ static json_t *field_json(const Form *form, const CatalogueEntry *entry) {
 }
 
 static const Node *first_key(const Form *form, const CatalogueEntry *entry) {
-    const Node *body = form->object->layers.bodies[entry->member->first_layer];
+    const Node *body = form->object->keys->layers.bodies[entry->member->first_layer];
     return node_key(node_get(body, sites_section(entry->kind)), member_stem(entry->member));
 }
 
@@ -196,8 +197,8 @@ static json_t *fields_json(const Form *form) {
 /* An object's own keys by their paths, as `time.start`, each with its value and its problems. */
 static json_t *settings_json(const Form *form) {
     json_t *settings = json_object();
-    for (uint32_t i = 0; i < form->object->layers.count; i++) {
-        const Node *body = form->object->layers.bodies[i];
+    for (uint32_t i = 0; i < form->object->keys->layers.count; i++) {
+        const Node *body = form->object->keys->layers.bodies[i];
         for (uint32_t k = 0; k < node_key_count(body); k++) {
             const char *key = body->keys[k]->text;
             bool is_section = g_strv_contains(KEYS("time", "criteria", "substances", "observations", "vary"), key) &&
@@ -223,9 +224,9 @@ static json_t *settings_json(const Form *form) {
 json_t *edit_form_json(const Catalogue *catalogue, const CatalogueEntry *entry) {
     const TreeObject *object = entry->object;
     Form form = {arena_new(), catalogue, object, NULL};
-    form.is_own = ARENA_NEW(form.arena, bool, object->layers.count);
-    for (uint32_t i = 0; i < object->layers.count; i++)
-        form.is_own[i] = sites_is_own(form.arena, catalogue->model, object, object->layers.bodies[i]);
+    form.is_own = ARENA_NEW(form.arena, bool, object->keys->layers.count);
+    for (uint32_t i = 0; i < object->keys->layers.count; i++)
+        form.is_own[i] = sites_is_own(form.arena, catalogue->model, object, object->keys->layers.bodies[i]);
     const char *const *keys = entry->member ? KEYS(sites_section(entry->kind), member_stem(entry->member)) : KEYS(NULL);
     json_t *answer =
         json_pack("{ss ss so* so so}", "path", entry->path, "file",

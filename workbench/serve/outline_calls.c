@@ -165,7 +165,7 @@ static int match_word(const CatalogueEntry *entry, const char *word) {
         return at == name ? MATCH_START_OF_NAME : MATCH_IN_NAME;
     if (strcasestr(entry->path, word))
         return MATCH_IN_PATH;
-    const char *type = entry->member ? NULL : entry->object->type;
+    const char *type = entry->member ? NULL : entry->object->keys->type;
     return (type && strcasestr(type, word)) || (about && strcasestr(about, word)) ? MATCH_ELSEWHERE : MATCH_NONE;
 }
 

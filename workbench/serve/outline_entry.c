@@ -39,7 +39,7 @@ static json_t *finite_or_null(double number) { return isfinite(number) ? json_re
 
 static void describe_object(const Catalogue *catalogue, const TreeObject *object, json_t *json) {
     uint32_t members = catalogue->first_members[object->index + 1] - catalogue->first_members[object->index];
-    set_text(json, "type", object->type);
+    set_text(json, "type", object->keys->type);
     set_text(json, "water", WATER[object->water].name);
     set_text(json, "flowsTo", object->link && object->link->to ? object->link->to->path : NULL);
     json_object_set_new(json, "placed", json_boolean(object->geometry));

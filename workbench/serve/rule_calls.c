@@ -21,7 +21,7 @@ static bool belongs_to(const ProcessDraft *job, const StepDraft *draft, const ch
     for (uint32_t i = 0; i < draft->target_count; i++)
         if (draft->targets[i].variable && g_str_equal(draft->targets[i].variable->target->path, path))
             return true;
-    return !*path || (g_str_has_prefix(job->process.path, path) && strchr(".[", job->process.path[strlen(path)]));
+    return !*path || (g_str_has_prefix(job->process->path, path) && strchr(".[", job->process->path[strlen(path)]));
 }
 
 /* Those that belong to the path `of`, and have `text` in their own. */
@@ -33,12 +33,13 @@ static json_t *list_steps(PageCall *call, json_t *arguments) {
     json_t *steps = json_array();
     for (guint id = 0; id < job_count(catalogue); id++) {
         const ProcessDraft *job = job_at(catalogue->model, id);
-        for (uint32_t i = 0; job->drafts && i < job->process.step_count && json_array_size(steps) < MOST_LISTED; i++)
+        for (uint32_t i = 0; job->drafts && i < job->process->step_count && json_array_size(steps) < MOST_LISTED; i++)
             if (has_rules(&job->drafts[i]) && belongs_to(job, &job->drafts[i], of) &&
-                strcasestr(job->process.path, text))
-                json_array_append_new(steps, json_pack("{so si so ss}", "process", report_text(job->process.path),
-                                                       "index", (int)i, "step", report_text(job->process.steps[i].name),
-                                                       "kind", job->drafts[i].type->key));
+                strcasestr(job->process->path, text))
+                json_array_append_new(steps,
+                                      json_pack("{so si so ss}", "process", report_text(job->process->path), "index",
+                                                (int)i, "step", report_text(job->process->steps[i].name), "kind",
+                                                job->drafts[i].type->key));
     }
     return json_pack("{so}", "steps", steps);
 }
@@ -118,7 +119,7 @@ static json_t *describe_step(PageCall *call, json_t *arguments) {
     const Catalogue *catalogue = outline_model_get(call, arguments);
     for (guint id = 0; id < job_count(catalogue); id++) {
         const ProcessDraft *job = job_at(catalogue->model, id);
-        if (!g_str_equal(job->process.path, path) || !job->drafts || (uint32_t)index >= job->process.step_count ||
+        if (!g_str_equal(job->process->path, path) || !job->drafts || (uint32_t)index >= job->process->step_count ||
             !has_rules(&job->drafts[index]))
             continue;
         const StepDraft *draft = &job->drafts[index];
@@ -128,7 +129,7 @@ static json_t *describe_step(PageCall *call, json_t *arguments) {
             json_array_append_new(outputs, report_text(draft->targets[i].port));
         return json_pack("{s{ss so si so so so?}}", "found", "kind", draft->type->key, "file",
                          report_text(draft->executor->where.file), "line", (int)draft->executor->where.line, "outputs",
-                         outputs, "rules", list_rules(job->process.steps[index].executor), "sheet",
+                         outputs, "rules", list_rules(job->process->steps[index].executor), "sheet",
                          sheet ? describe_sheet(catalogue->model, draft, sheet, job->id) : NULL);
     }
     return json_pack("{sn}", "found");

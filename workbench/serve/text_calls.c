@@ -30,7 +30,7 @@ static const char *text_of(const Node *node) { return node ? node->text : NULL; 
 static const Node *types_of(const Catalogue *catalogue) { return node_get(catalogue->model->tree.root, "types"); }
 
 static bool is_of_type(const Catalogue *catalogue, const TreeObject *object, const char *type) {
-    const char *own = object->type;
+    const char *own = object->keys->type;
     for (int depth = 0; own && strcmp(own, type) != 0 && depth < MOST_TYPE_DEPTH; depth++)
         own = text_of(node_get(node_get(types_of(catalogue), own), "type"));
     return g_strcmp0(own, type) == 0;
