@@ -170,6 +170,20 @@ int64_t model_write(Store *store, const StoredModel *model) {
     return writer.model;
 }
 
+int64_t store_add_model(Store *store, const Plan *plan, const Geography *geography) {
+    Arena *arena = arena_new();
+    StoredModel model = store_outline_plan(plan, geography, arena);
+    int64_t number = store_add_description(store, &model);
+    arena_free(arena);
+    return number;
+}
+
+int64_t store_add_description(Store *store, const StoredModel *model) {
+    store_begin(store);
+    int64_t number = model_write(store, model);
+    return store_commit(store) ? number : 0;
+}
+
 static int64_t *column_integers(sqlite3_stmt *row, int column, Arena *arena, uint32_t *count) {
     const char *text = (const char *)sqlite3_column_text(row, column);
     *count = 0;

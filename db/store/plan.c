@@ -216,17 +216,3 @@ StoredModel store_describe_plan(const Plan *plan, const Geography *geography, Ar
     model.describer = NULL;
     return model;
 }
-
-int64_t store_add_model(Store *store, const Plan *plan, const Geography *geography) {
-    Arena *arena = arena_new();
-    StoredModel model = store_outline_plan(plan, geography, arena);
-    int64_t number = store_add_description(store, &model);
-    arena_free(arena);
-    return number;
-}
-
-int64_t store_add_description(Store *store, const StoredModel *model) {
-    store_begin(store);
-    int64_t number = model_write(store, model);
-    return store_commit(store) ? number : 0;
-}

@@ -80,7 +80,7 @@ def find_cycle(calls):
 
 def type_names(header):
     """The types that it defines. `typedef struct Name Name;` only announces one."""
-    text = re.sub(r"/\*.*?\*/", "", header, flags=re.S)
+    text = re.sub(r"/\*.*?\*/| SMALL_ENUM\b", "", header, flags=re.S)
     tags = set(re.findall(r"\b(?:struct|union|enum) (\w+) \{", text))
     while (flat := re.sub(r"\{[^{}]*\}", "", text) if "typedef" in text else text) != text:
         text = flat
