@@ -136,7 +136,7 @@ class RulesTest(WorkbenchTest):
         self.show("operator")
         self.run_to("2020-04-02T00:00:00")
         self.save_example()
-        self.assertIn("before: 40 L/s", self.read("operator.test.yaml"))
+        self.assertRegex(self.read("operator.test.yaml"), "(?s)examples:\n  - .*before: 40 L/s")
         self.assertIn("1 passed, 0 failed", self.situ("test", "operator.test.yaml"))
 
     def test_each_rule_tells_its_effect_or_its_failed_condition(self):

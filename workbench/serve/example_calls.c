@@ -102,7 +102,11 @@ static json_t *write_examples(PageCall *call, json_t *arguments) {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autofree char *why = NULL;
     json_object_foreach(keys, key, value) {
-        if (!splice_set(text, KEYS(key), value, &why))
+        /* The first example takes the place of an item of a block, so that each later one gets a line of its own. */
+        bool is_list = json_array_size(value) == 1;
+        if (is_list)
+            g_string_append_printf(text, "%s:\n  - 0\n", key);
+        if (!splice_set(text, KEYS(key, is_list ? "0" : NULL), is_list ? json_array_get(value, 0) : value, &why))
             return page_call_fail(call, "%s", why);
     }
     return json_pack("{ss}", "text", text->str);

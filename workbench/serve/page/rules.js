@@ -131,7 +131,8 @@ class RulesPane {
         refill(parts.instant, written && this.describeInstant());
         if (written?.sheet) {
             const marks = verdict && written.rules.map(({name}) => judged.get(name)).map(rule => rule &&
-                {fired: rule.fired, note: ruleNote(rule), input: rule.failed ? columnName(rule.failed.condition.split(": ")[0]) : null});
+                {fired: rule.fired, note: ruleNote(rule).split(`set ${parentPath(this.step.process)}.`).join("set "),
+                    input: rule.failed ? columnName(rule.failed.condition.split(": ")[0]) : null});
             this.grid.show({sheet: written.sheet, outputs: written.outputs, marks, isFixed: this.isFixed(written.sheet),
                 problems: problems.filter(({file}) => files.has(file))});
             if (!this.grid.element.isConnected)

@@ -72,8 +72,9 @@ class SheetGrid {
             if (!cell.contains(this.editor) && cell.textContent !== text)
                 cell.textContent = text;
         });
-        fill(line.cells[cells.length + 1], !fault ? problem?.text.split("\n")[0] ?? mark?.note : fault.kind === "hidden" ? "It can never win." :
+        const remark = fill(line.cells[cells.length + 1], !fault ? problem?.text.split("\n")[0] ?? mark?.note : fault.kind === "hidden" ? "It can never win." :
             `Overlaps row ${(fault.row === row ? fault.above : fault.row) + 1}${where && ` at ${where}`}.`);
+        remark.title = remark.textContent;
     }
 
     /** @returns {?HTMLTableCellElement} */
