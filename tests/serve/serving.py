@@ -228,7 +228,7 @@ class WorkbenchTest(unittest.TestCase):
             cls.write(name, text)
         cls.server = Server(cls.folder, cls.model, 0, **cls.environment)
         cls.addClassCleanup(lambda: cls.server.close())
-        cls.addClassCleanup(lambda: WorkbenchTest.browser and WorkbenchTest.browser.go_blank())
+        cls.addClassCleanup(lambda: WorkbenchTest.browser.go_blank() if WorkbenchTest.browser else None)
 
     def tearDown(self) -> None:
         if WorkbenchTest.browser:
