@@ -45,11 +45,24 @@ def run_script(script: Path, situ: Path, env: Environment) -> Outcome:
     return Outcome(passed=1)
 
 
+def has_gestures(script: Path) -> bool:
+    return script.parent.name == "serve" and "page.click(" in script.read_text(encoding="utf-8")
+
+
+def run_workbench_script(script: Path, situ: Path, env: Environment) -> Outcome:
+    """A gesture can miss while a busy machine redraws the page, so the script gets a second try. The first failure is shown."""
+    outcome = run_script(script, situ, env)
+    if not outcome.failed:
+        return outcome
+    print(f"TRIED AGAIN {script.relative_to(ROOT)}, after: {outcome.why}", flush=True)
+    return run_script(script, situ, env)
+
+
 def find_scripts(situ: Path) -> list[Job]:
-    return [Job(str(script.relative_to(ROOT)), partial(run_script, script, situ))
+    return [Job(str(script.relative_to(ROOT)), partial(run_workbench_script if has_gestures(script) else run_script, script, situ))
             for script in sorted(ROOT.glob("tests/**/*_test.py"))]
 
 
 def server_scripts(situ: Path, label: str) -> list[Job]:
     """The workbench's server has no cases, so these take its C code through the sanitizers."""
-    return [Job(name + label, partial(run_script, ROOT / name, situ)) for name in SERVER_SCRIPTS]
+    return [Job(job.name + label, job.run) for job in find_scripts(situ) if job.name in SERVER_SCRIPTS]

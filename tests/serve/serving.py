@@ -35,6 +35,16 @@ PATIENCE_SECONDS = 60
 MODIFIERS = {"Alt": 1, "Ctrl": 2, "Shift": 8}
 KEYS = {**KEY_CODES, "Backspace": 8, "Escape": 27, "Space": 32, "PageUp": 33, "PageDown": 34, "Delete": 46,
         **{f"F{number}": 111 + number for number in range(1, 13)}}
+# An answer may move or replace what a test is about to click, so it first waits for the calls under way. A run or a study may go on
+# for as long as it likes, and a test may hold the calls up on purpose.
+SETTLED = """typeof server === "undefined" || Promise.race([new Promise(done => setTimeout(done, 3000)), (async () => {
+    const isLong = place => place === server.places.decide_start || (runner.job && place === server.places.run_start);
+    const turns = () => Object.entries(server.turns).filter(([place]) => !isLong(place)).map(([, turn]) => turn);
+    for (let waited = []; turns().some(turn => !waited.includes(turn));) {
+        await Promise.all(waited = turns());
+        await new Promise(done => setTimeout(done));
+    }
+})()]).then(() => true)"""
 Point = tuple[float, float]
 Found = TypeVar("Found")
 
@@ -143,9 +153,9 @@ class Page(Browser):
         """Within the first visible element that matches and holds the text."""
         if not isinstance(target, str):
             return target
-        box = self.until(f"""(e => e && (e.scrollIntoViewIfNeeded?.(), e.getBoundingClientRect().toJSON()))(
+        box = self.until(f"""Promise.resolve({SETTLED}).then(() => (e => e && (e.scrollIntoViewIfNeeded?.(), e.getBoundingClientRect().toJSON()))(
             [...document.querySelectorAll({json.dumps(target)})]
-                .find(e => e.getClientRects().length && e.textContent.includes({json.dumps(text)})))""")
+                .find(e => e.getClientRects().length && e.textContent.includes({json.dumps(text)}))))""")
         return box["x"] + box["width"] * across, box["y"] + box["height"] * down
 
     def pointer(self, action: str, at: Point, button: str = "left", count: int = 1, modifiers: int = 0) -> None:

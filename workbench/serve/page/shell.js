@@ -156,7 +156,12 @@ class Shell {
             this.areas[name] = new Area(name, () => this.refresh());
         this.addPane({area: "right", id: "inspector", title: "Inspector", order: 0});
         document.addEventListener("keydown", event => this.answerKeys(event));
-        window.addEventListener("unhandledrejection", ({reason}) => showNotice(reason?.message || String(reason), {kind: "bad"}));
+        window.addEventListener("unhandledrejection", event => {
+            if (event.reason?.isAway)
+                event.preventDefault(); // a banner says that the server has stopped
+            else
+                showNotice(event.reason?.message || String(event.reason), {kind: "bad"});
+        });
     }
 
     /** @returns {void} */
