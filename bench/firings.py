@@ -4,7 +4,8 @@
 usage: firings.py SITU
 
 A run in memory keeps no firings, and a stored one keeps them all. Neither records a resource, so the difference is the
-firings and the store's fixed costs. The rules change their minds at nearly every step. Cost is CPU time, the best of seven.
+firings and the store's fixed costs. The rules change their minds at nearly every step. Cost is CPU time. The two run in turn, and
+the median of their ratios counts, since a shared host drifts by more than the difference.
 """
 import sqlite3
 import sys
@@ -12,9 +13,10 @@ import tempfile
 import time
 from importlib import import_module
 from pathlib import Path
+from statistics import median
 
 MOST_ADDED = 0.10
-STEPS = 1_000_000
+STEPS, PAIRS = 1_000_000, 21
 MODEL = """\
 situ: 1
 time: {start: 2000-01-01, end: 2000-01-12T13:46:40, step: 1s}
@@ -42,11 +44,11 @@ def main(command: str) -> int:
             model.run(store=store)
             return time.process_time() - began
 
-        pairs = [(cost(None), cost(folder / f"{i}.gpkg")) for i in range(7)]
+        pairs = [(cost(None), cost(folder / f"{i}.gpkg")) for i in range(PAIRS)]
         kept, = sqlite3.connect(folder / "0.gpkg").execute("SELECT count(*) FROM firings").fetchone()
         size = (folder / "0.gpkg").stat().st_size
-    without, stored = min(pair[0] for pair in pairs), min(pair[1] for pair in pairs)
-    added = stored / without - 1
+    without, stored = (median(column) for column in zip(*pairs))
+    added = median(pair[1] / pair[0] for pair in pairs) - 1
     print(f"{kept:,} firings in {size / 1e6:.1f} MB: {without:.3f} s in memory, {stored:.3f} s stored, {added:+.1%} (target {MOST_ADDED:.0%})")
     return int(kept != 3 * STEPS or added > MOST_ADDED)
 

@@ -47,7 +47,7 @@ WORKLOADS = {
     "hold": Workload("hold", "hold", 10_000, 500, 500, 1, counted=True),
     "mm1": Workload("mm1", "mm1", 1, 5_000_000, 150_000, 1 / 60, counted=True),
     "rules": Workload("rules", "rules", 10, 10_000, 10_000, 0.1),
-    "mixed": Workload("mixed", "mixed", 200, 100_000, 1_000_000, 70, step=timedelta(hours=1)),
+    "mixed": Workload("mixed", "mixed", 200, 100_000, 1_000_000, 20, step=timedelta(hours=1)),
     "site": Workload("site", "site", 20, 10_958, 1_000_000, 10, step=timedelta(days=1), tolerance=0.02),
 }
 

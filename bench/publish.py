@@ -19,7 +19,7 @@ MODEL = f"""situ: 1
 time: {{start: 2000-01-01, end: 2100-01-01}}
 objects:
   gauges:
-    each: {{count: {GAUGES}, type: {{resources: {{level: {{formula: "normal(0, 1)"}}}}}}}}
+    each: {{count: {GAUGES}, type: {{resources: {{level: {{every: 1d, formula: "normal(0, 1)"}}}}}}}}
 record: ["*.level"]
 """
 
