@@ -126,9 +126,11 @@ const char *features_crs_text(OGRSpatialReferenceH crs, GStringChunk *texts) {
 
 /* GDAL takes a GeoJSON file whose CRS it cannot make out for longitude and latitude. The name is to be refused. */
 static const char *unknown_crs_name(const LayerRequest *request, GStringChunk *texts) {
-    /* The first alternative passes over a feature's property of that name. */
-    g_autofree char *name = find_in_geojson(request, "\"properties\"\\s*:\\s*\\{[^{}]*?\"crs\"(*SKIP)(*FAIL)|"
-                                                     "\"crs\"\\s*:\\s*\\{[^{}]*\\{\\s*\"name\"\\s*:\\s*\"([^\"]*)\"");
+    /* The first alternative passes over a feature's properties, since one of them may have that name. */
+    static const char pattern[] = "\"properties\"\\s*:\\s*(?&object)(*SKIP)(*FAIL)|"
+                                  "\"crs\"\\s*:\\s*\\{[^{}]*\\{\\s*\"name\"\\s*:\\s*\"([^\"]*)\""
+                                  "(?(DEFINE)(?<object>\\{(?:[^{}\"]++|\"(?:[^\"\\\\]++|\\\\.)*+\"|(?&object))*+\\}))";
+    g_autofree char *name = find_in_geojson(request, pattern);
     if (!name || g_regex_match_simple("CRS:?84|\\b(4326|4979)$|^WGS ?84$", name, G_REGEX_CASELESS | G_REGEX_RAW, 0))
         return NULL;
     g_autofree char *valid = g_utf8_make_valid(name, -1);
