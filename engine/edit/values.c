@@ -218,6 +218,8 @@ bool edit_set_typed(Draft *draft, EditTarget target, const char *text) {
                                                                                       : "value";
     /* A unit that only the old value stated would go with it. */
     const char *unit = node_get(spec, "unit") ? NULL : resource_stated_unit(model, spec);
+    if (is_literal && unit && !*unit && node_get(spec, "value"))
+        unit = "1"; /* so that 30 % over 0.3 is still 0.3 to a rule */
     if (is_literal && !only_changes_scale(model, unit, bare))
         unit = NULL;
     json_auto_t *value = json_string(text);

@@ -87,6 +87,12 @@ class EditTest(WorkbenchTest):
         for file, text in files.items():
             self.assertEqual(self.read(file), text.replace("OLD", name))
 
+    def test_a_percentage_over_a_plain_number_keeps_its_scale(self):
+        self.write("model.yaml", HEAD + "resources:\n  share: 0.3\n")
+        self.edit("edit_set", path="share", typed="40 %")
+        self.situ("run", "model.yaml", "-o", "share.gpkg")
+        self.assertIn(",share,0.4,", self.situ("export", "share.gpkg", "share"))
+
     def test_yaml_is_changed_by_keys(self):
         changes = [{"op": "set", "path": ["a", 1], "value": "f(x, y)"}, {"op": "delete", "path": ["b"]},
                    {"op": "rename", "path": ["a"], "value": "c"}]
